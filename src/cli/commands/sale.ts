@@ -1,0 +1,126 @@
+import { type Command, Option } from 'commander';
+import type { Static } from 'typebox';
+import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
+import { MAX_STOCK, VISIBILITIES } from '../../domain/sale.js';
+import type { AdminSale } from '../../http/schemas/sale.js';
+import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
+import { Failure } from '../failure.js';
+import { integer } from '../options.js';
+import { type Cell, money, print } from '../output.js';
+
+export type SaleView = Static<typeof AdminSale>;
+
+type TermFlags = ClientFlags & { price?: string; listPrice?: string; currency?: string; endsAt?: string };
+
+function addTermFlags(command: Command): Command {
+  return managing(command)
+    .option('--sku <sku>', "the shop's own name for the item")
+    .option('--description <text>', 'shown to buyers')
+    .option('--image-url <url>', 'shown to buyers')
+    .option('--unit <text>', 'what one unit is, such as "box of 6"')
+    .option('--list-price <amount>', 'the usual price, shown beside the price')
+    .option('--limit-per-buyer <n>', 'units for one buyer; 1 in a new sale', integer(1, MAX_STOCK))
+    .option('--hold-seconds <n>', 'time to pay; 900 in a new sale', integer(1, MAX_STOCK))
+    .option('--starts-at <time>', 'such as 2027-01-01T10:00:00+08:00; now in a new sale')
+    .option('--ends-at <time>', 'a time with an offset, or "never"')
+    .addOption(new Option('--visibility <who>', 'public in a new sale').choices(VISIBILITIES))
+    .option('--show-stock', 'show the counts to the public, as a new sale does')
+    .option('--no-show-stock', 'hide the counts from the public');
+}
+
+function readPrice(flag: string, text: string | undefined, currency: string): Money | undefined {
+  if (text === undefined) return undefined;
+  const decimals = decimalsOf(currency);
+  if (decimals === undefined)
+    throw new Failure(`--currency ${currency} is unknown. Use an ISO 4217 code, such as CNY.`);
+  const price = fromDecimal(text, currency);
+  if (price) return price;
+  throw new Failure(
+    `${flag} must be a plain number with at most ${decimals} decimals, such as ${(99).toFixed(decimals)}.`,
+  );
+}
+
+function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, currency: string) {
+  return {
+    ...fields,
+    price: readPrice('--price', fields.price, currency),
+    listPrice: readPrice('--list-price', fields.listPrice, currency),
+    endsAt: fields.endsAt === 'never' ? null : fields.endsAt,
+  };
+}
+
+function saleRows(sale: SaleView): Cell[][] {
+  return [
+    ['Id', sale.id],
+    ['Title', sale.title],
+    ['SKU', sale.sku],
+    ['State', sale.state],
+    ['Price', money(sale.price)],
+    ['Stock', `${sale.stock}: ${sale.available} available, ${sale.held} held, ${sale.sold} sold`],
+    ['Limit per buyer', sale.limitPerBuyer],
+    ['Hold', `${sale.holdSeconds} s`],
+    ['Starts', sale.startsAt],
+    ['Ends', sale.endsAt],
+    ['Visibility', sale.visibility],
+  ];
+}
+
+async function callAndShow(flags: ClientFlags, ...call: Parameters<AdminClient['call']>): Promise<void> {
+  print(flags, await new AdminClient(flags).call<SaleView>(...call), saleRows);
+}
+
+export function addSaleCommand(program: Command): void {
+  const sale = program.command('sale').description('make and manage sales');
+
+  addTermFlags(
+    sale
+      .command('create')
+      .description('make a sale')
+      .requiredOption('--title <title>', 'shown to buyers')
+      .requiredOption('--stock <n>', 'units to sell', integer(0, MAX_STOCK))
+      .requiredOption('--price <amount>', 'as buyers see it, such as 99.00; 0 for a free coupon')
+      .requiredOption('--currency <code>', 'such as CNY or USD', (code) => code.toUpperCase())
+      .option('--id <slug>', 'the name in its address; generated if left out')
+      .option('--shards <n>', 'Redis slots to spread the crowd over', integer(1, 64)),
+  ).action((flags: TermFlags) => callAndShow(flags, 'POST', '/sales', bodyOf(flags, flags.currency ?? '')));
+
+  addTermFlags(
+    sale
+      .command('edit <id>')
+      .description('change a sale; existing orders stand')
+      .option('--title <title>', 'shown to buyers')
+      .option('--price <amount>', 'as buyers see it, such as 99.00'),
+  ).action(async (id: string, flags: TermFlags) => {
+    const { price } = await new AdminClient(flags).call<SaleView>('GET', salePath(id));
+    await callAndShow(flags, 'PATCH', salePath(id), bodyOf(flags, price.currency));
+  });
+
+  managing(sale.command('list').description('list all sales')).action(async (flags: ClientFlags) => {
+    print(flags, await new AdminClient(flags).list<SaleView>('/sales'), (sales) => [
+      ['ID', 'TITLE', 'STATE', 'PRICE', 'STOCK', 'AVAILABLE', 'HELD', 'SOLD', 'STARTS'],
+      ...sales.map((s) => [s.id, s.title, s.state, money(s.price), s.stock, s.available, s.held, s.sold, s.startsAt]),
+    ]);
+  });
+
+  managing(sale.command('show <id>').description('show one sale')).action((id: string, flags: ClientFlags) =>
+    callAndShow(flags, 'GET', salePath(id)),
+  );
+
+  managing(sale.command('stock').description('add or remove units'))
+    .argument('<id>')
+    .argument('<delta>', 'such as 20 or -5', integer(-MAX_STOCK, MAX_STOCK))
+    .option('--note <text>', 'why, for the journal')
+    .option('--key <key>', 'an Idempotency-Key, so that a script may repeat the command')
+    .action((id: string, delta: number, flags: ClientFlags & { note?: string; key?: string }) => {
+      const headers = flags.key === undefined ? undefined : { 'idempotency-key': encodeURIComponent(flags.key) };
+      return callAndShow(flags, 'POST', `${salePath(id)}/stock`, { delta, note: flags.note }, headers);
+    });
+
+  managing(sale.command('pause <id>').description('stop selling for now')).action((id: string, flags: ClientFlags) =>
+    callAndShow(flags, 'PATCH', salePath(id), { paused: true }),
+  );
+
+  managing(sale.command('resume <id>').description('go on selling')).action((id: string, flags: ClientFlags) =>
+    callAndShow(flags, 'PATCH', salePath(id), { paused: false }),
+  );
+}

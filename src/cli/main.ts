@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { addAuditCommand } from './commands/audit.js';
+import { addOrdersCommand } from './commands/orders.js';
+import { addRehearseCommand } from './commands/rehearse.js';
+import { addSaleCommand } from './commands/sale.js';
+import { addServeCommand } from './commands/serve.js';
+import { addTokenCommand } from './commands/token.js';
+import { causeOf, Failure } from './failure.js';
+import { tidyVariables } from './options.js';
+import { plain } from './output.js';
+import { VERSION } from './version.js';
+
+const program = new Command('doorbuster')
+  .description('Sells a limited stock to a crowd that arrives in the same second.')
+  .version(VERSION);
+addServeCommand(program);
+addSaleCommand(program);
+addOrdersCommand(program);
+addTokenCommand(program);
+addAuditCommand(program);
+addRehearseCommand(program);
+
+try {
+  tidyVariables(process.env, ['DOORBUSTER_DEMO']);
+  await program.parseAsync();
+} catch (error) {
+  // Only the stack of anything else: a driver's error can carry a password in its other fields.
+  console.error(
+    error instanceof Failure ? `error: ${plain(error.message)}` : ((error as Error).stack ?? causeOf(error)),
+  );
+  process.exit(1);
+}

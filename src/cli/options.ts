@@ -1,0 +1,48 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { Failure } from './failure.js';
+
+export const DEFAULT_DATA = './doorbuster-data';
+
+/** A flag that is also a variable: --jwks-url is DOORBUSTER_JWKS_URL. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`DOORBUSTER_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+/** commander takes any value of a switch's variable for "on", even "false". Tidies the variables before it looks. */
+export function tidyVariables(env: NodeJS.ProcessEnv, switches: string[]): void {
+  for (const [name, value = ''] of Object.entries(env)) {
+    if (!name.startsWith('DOORBUSTER_')) continue;
+    const isSwitch = switches.includes(name);
+    if (value === '' || (isSwitch && /^(0|false|no|off)$/i.test(value))) delete env[name];
+    else if (isSwitch && !/^(1|true|yes|on)$/i.test(value)) throw new Failure(`${name} must be true or false.`);
+  }
+}
+
+export function integer(min: number, max: number): (text: string) => number {
+  return (text) => {
+    const value = /^[+-]?\d+$/.test(text) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+export function matching(pattern: RegExp, rule: string): (text: string) => string {
+  return (text) => {
+    if (pattern.test(text)) return text;
+    throw new InvalidArgumentError(rule);
+  };
+}
+
+/** Throws a Failure, since commander's own message would repeat the URL with its password. */
+export function urlWith(flag: string, ...schemes: string[]): (text: string) => string {
+  return (text) => {
+    if (URL.canParse(text) && schemes.some((scheme) => text.startsWith(`${scheme}://`))) return text;
+    const starts = schemes.map((scheme) => `${scheme}://`).join(' or ');
+    throw new Failure(`${flag} must be a URL that starts with ${starts}. Percent-encode any / ? # in a password.`);
+  };
+}
+
+export function webUrl(flag: string): (text: string) => string {
+  return urlWith(flag, 'http', 'https');
+}

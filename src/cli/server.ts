@@ -1,0 +1,100 @@
+import { type AddressInfo, isIPv6 } from 'node:net';
+import type { Logger } from 'pino';
+import { Engine } from '../engine/engine.js';
+import { Monitor } from '../engine/monitor.js';
+import type { Api } from '../http/api.js';
+import { buildApp } from '../http/app.js';
+import { BuyerTokens } from '../http/buyer-tokens.js';
+import { Jwks } from '../http/jwks.js';
+import { connectGate, connectLedger } from './connections.js';
+import { demoFolder, lockDataFolder, privateFile } from './data-folder.js';
+import { createSampleSales, demoSecret } from './demo.js';
+import { causeOf, Failure } from './failure.js';
+import { ADMIN_TOKEN, JWT_SECRET, storedSecret } from './secrets.js';
+import type { Settings } from './settings.js';
+import { VERSION } from './version.js';
+
+/** The system lowers it to its own limit, which on Linux is net.core.somaxconn. */
+const LISTEN_BACKLOG = 65_535;
+const CLOSE_CONNECTIONS_MS = 10_000;
+
+export interface Server {
+  url: string;
+  folder: string;
+  engine: Engine;
+  /** Answers the requests under way, records what is queued, and closes everything. */
+  stop(): Promise<void>;
+}
+
+type Defer = (undo: () => unknown) => void;
+
+async function listen(api: Api, { host, port }: Settings): Promise<string> {
+  try {
+    await api.listen({ host, port, backlog: LISTEN_BACKLOG });
+  } catch (error) {
+    const inUse = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    if (inUse) throw new Failure(`Port ${port} on ${host} is in use. Stop what is using it, or choose another --port.`);
+    throw new Failure(`Cannot listen on ${host}, port ${port}: ${causeOf(error)}. Check --host and --port.`);
+  }
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${(api.server.address() as AddressInfo).port}`;
+}
+
+async function closeHttp(api: Api): Promise<void> {
+  // Node closes only the connections that are idle when it is asked. The busy ones become idle later.
+  const idle = setInterval(() => api.server.closeIdleConnections(), 100);
+  const rest = setTimeout(() => api.server.closeAllConnections(), CLOSE_CONNECTIONS_MS);
+  await api.close();
+  clearInterval(idle);
+  clearTimeout(rest);
+}
+
+async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<Omit<Server, 'stop'>> {
+  const { database, role, buyerRate, demo } = settings;
+  const folder = demo ? demoFolder(settings.data) : settings.data;
+  if (!(database && settings.adminToken && settings.jwtSecret)) defer(await lockDataFolder(folder));
+  const adminToken = settings.adminToken ?? storedSecret(folder, ADMIN_TOKEN);
+  const secret = settings.jwtSecret ?? storedSecret(folder, JWT_SECRET);
+
+  const monitor = new Monitor(log);
+  const ledger = await connectLedger(database ? { url: database } : { file: privateFile(folder, 'doorbuster.db') });
+  defer(() => ledger.close());
+  const gate = await connectGate(settings.redis, settings.namespace, monitor);
+  defer(() => gate.close());
+  const engine = new Engine({ gate, ledger, monitor, role, buyerRate });
+  defer(() => engine.stop());
+  await engine.start();
+  if (demo) await createSampleSales(engine);
+
+  const { jwksUrl, jwtIssuer: issuer, jwtAudience: audience, jwtSubjectClaim: subjectClaim } = settings;
+  const jwks = jwksUrl ? new Jwks(jwksUrl, (error) => monitor.fault('jwks', error)) : undefined;
+  await jwks?.refresh();
+  const api = await buildApp(engine, {
+    version: VERSION,
+    adminToken,
+    tokens: new BuyerTokens({ secret, subjectClaim, issuer, audience, jwks }),
+    demoTokens: demo ? new BuyerTokens({ secret: demoSecret(secret), subjectClaim: 'sub' }) : undefined,
+    maxRate: settings.maxRate,
+    corsOrigins: settings.corsOrigin ?? [],
+    trustProxy: settings.trustProxy,
+    publicUrl: settings.publicUrl,
+  });
+  defer(() => {
+    engine.drain();
+    return closeHttp(api);
+  });
+  return { url: await listen(api, settings), folder, engine };
+}
+
+/** Puts the parts together. They are closed in reverse, also when the start fails half way. */
+export async function startServer(settings: Settings, log: Logger): Promise<Server> {
+  const undos: (() => unknown)[] = [];
+  async function stop(): Promise<void> {
+    for (const undo of undos.splice(0).reverse()) await undo();
+  }
+  try {
+    return { ...(await assemble(settings, log, (undo) => undos.push(undo))), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

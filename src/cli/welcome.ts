@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import { DEFAULT_DATA } from './options.js';
+import { ADMIN_TOKEN } from './secrets.js';
+import type { Settings } from './settings.js';
+
+/** What a person sees at the start: where the server is, and what to try next. It names secrets and shows none. */
+export function welcome(url: string, folder: string, { demo, data, adminToken, role }: Settings): string {
+  if (role === 'worker') return `Doorbuster worker is running. Health and metrics: ${url}\n`;
+  const flags = [
+    url === 'http://127.0.0.1:3000' ? '' : ` --url ${url}`,
+    data === DEFAULT_DATA || adminToken ? '' : ` --data ${JSON.stringify(data)}`,
+    demo && !adminToken ? ' --demo' : '',
+  ].join('');
+  const next = demo
+    ? [
+        'Buy a pair of sneakers:',
+        `  curl -X POST ${url}/v1/sales/sneakers/orders -H "Authorization: Bearer $(npx doorbuster token ada${flags})"`,
+        'Send 5,000 buyers after 100 units:',
+        `  npx doorbuster rehearse${flags}`,
+      ]
+    : [
+        'Make a sale:',
+        `  npx doorbuster sale create --title "Air Runner" --stock 100 --price 99.00 --currency CNY${flags}`,
+      ];
+  return [
+    '',
+    `Doorbuster is selling at ${url}`,
+    '',
+    `  Sales        ${url}/v1/sales`,
+    `  API          ${url}/docs`,
+    `  Admin token  in ${adminToken ? ADMIN_TOKEN.variable : join(folder, ADMIN_TOKEN.file)}`,
+    '',
+    ...next,
+    '\n',
+  ].join('\n');
+}

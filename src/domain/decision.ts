@@ -1,0 +1,35 @@
+import type { Terms } from './sale.js';
+
+/** The part of a sale's terms that the gate decides by. */
+export interface Rules {
+  startsAt: number;
+  endsAt: number | null;
+  paused: boolean;
+  limitPerBuyer: number;
+  unitAmount: number;
+}
+
+export function rulesOf({ startsAt, endsAt, paused, visibility, limitPerBuyer, price }: Terms): Rules {
+  return { startsAt, endsAt, paused: paused || visibility === 'draft', limitPerBuyer, unitAmount: price.amount };
+}
+
+export function refuseByWindow(
+  { startsAt, endsAt, paused }: Pick<Rules, 'startsAt' | 'endsAt' | 'paused'>,
+  now: number,
+): 'not_started' | 'ended' | 'paused' | undefined {
+  if (now < startsAt) return 'not_started';
+  if (endsAt !== null && now >= endsAt) return 'ended';
+  return paused ? 'paused' : undefined;
+}
+
+/** The decision that the memory gate and the ledger share, and that admit.lua mirrors. */
+export function refuseByUnits(
+  quantity: number,
+  buyerUnits: number,
+  limitPerBuyer: number,
+  free: number,
+): 'limit_reached' | 'sold_out' | 'not_enough_stock' | undefined {
+  if (buyerUnits + quantity > limitPerBuyer) return 'limit_reached';
+  if (free <= 0) return 'sold_out';
+  return quantity > free ? 'not_enough_stock' : undefined;
+}

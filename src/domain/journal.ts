@@ -1,0 +1,70 @@
+import type { OrderStatus } from './order.js';
+import type { Counts, Head, Terms } from './sale.js';
+
+export type Actor = 'buyer' | 'admin' | 'system';
+
+export type MovedStatus = Exclude<OrderStatus, 'queued' | 'failed'>;
+
+/** An order took the status that its type names. */
+export interface OrderEntry {
+  type: `order.${MovedStatus}`;
+  orderId: string;
+  buyerId: string;
+  quantity: number;
+  unitAmount: number;
+  /** `queued` marks the entry that placed the order. */
+  from: OrderStatus;
+  /** The digest of the Idempotency-Key, on the entry that placed the order. */
+  key?: string;
+}
+
+export type JournalEntry =
+  | { type: 'sale.created'; terms: Terms; stock: number }
+  | { type: 'sale.updated'; terms: Terms }
+  | { type: 'sale.stock_changed'; delta: number; note: string | null }
+  | OrderEntry
+  | { type: 'order.updated'; orderId: string }
+  | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string };
+
+/** The entries of one transaction. They are numbered from `after.seq + 1` to `head.seq`. */
+export interface Commit {
+  after: Head;
+  head: Head;
+  at: number;
+  actor: Actor;
+  entries: JournalEntry[];
+  /** The sale's counts once the last entry has taken effect. */
+  counts: Counts;
+}
+
+/** The most entries that one commit holds. */
+export const MAX_COMMIT_ENTRIES = 1000;
+
+export function isOrderEntry(entry: JournalEntry): entry is OrderEntry {
+  return 'from' in entry;
+}
+
+/** The one rule by which a sale's counts ever move. */
+export function count(counts: Counts, entry: JournalEntry): void {
+  if (entry.type === 'sale.created') counts.stock += entry.stock;
+  if (entry.type === 'sale.stock_changed') counts.stock += entry.delta;
+  if (!isOrderEntry(entry)) return;
+  if (entry.from === 'held') counts.held -= entry.quantity;
+  if (entry.from === 'confirmed') counts.sold -= entry.quantity;
+  if (entry.type === 'order.held') counts.held += entry.quantity;
+  if (entry.type === 'order.confirmed') counts.sold += entry.quantity;
+}
+
+/** How the entry changes the units that count toward its buyer's limit. */
+export function buyerUnitsMoved({ type, from, quantity }: OrderEntry): number {
+  const wasLive = from === 'held' || from === 'confirmed';
+  const isLive = type === 'order.held' || type === 'order.confirmed';
+  return (Number(isLive) - Number(wasLive)) * quantity;
+}
+
+/** Keeps no entry for a buyer who is back at zero. */
+export function addUnits(units: Map<string, number>, buyerId: string, moved: number): void {
+  const total = (units.get(buyerId) ?? 0) + moved;
+  if (total === 0) units.delete(buyerId);
+  else units.set(buyerId, total);
+}

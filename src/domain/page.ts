@@ -1,0 +1,25 @@
+export interface PageQuery {
+  limit: number;
+  /** The `next` of the page before. */
+  after?: string | undefined;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+/** Makes a page from up to `limit + 1` rows. The extra row only shows that there is more. */
+export function pageOf<Row, Item>(
+  rows: Row[],
+  limit: number,
+  toItem: (row: Row) => Item,
+  toCursor: (row: Row) => string,
+): Page<Item> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit).map(toItem), next: last === undefined ? null : toCursor(last) };
+}
+
+export function* chunksOf<Item>(items: Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

@@ -1,0 +1,117 @@
+import { decimalsOf, type Money } from './money.js';
+import { Refusal } from './refusal.js';
+
+export const MAX_STOCK = 1_000_000_000;
+export const VISIBILITIES = ['public', 'unlisted', 'draft'] as const;
+export const SALE_STATES = ['scheduled', 'open', 'sold_out', 'paused', 'ended'] as const;
+
+export type SaleState = (typeof SALE_STATES)[number];
+
+/** What an operator may edit. Times are epoch milliseconds. */
+export interface Terms {
+  title: string;
+  sku: string | null;
+  description: string | null;
+  imageUrl: string | null;
+  unit: string | null;
+  price: Money;
+  listPrice: Money | null;
+  limitPerBuyer: number;
+  holdSeconds: number;
+  startsAt: number;
+  endsAt: number | null;
+  paused: boolean;
+  visibility: (typeof VISIBILITIES)[number];
+  showStock: boolean;
+  metadata: Record<string, unknown>;
+}
+
+export interface Counts {
+  stock: number;
+  held: number;
+  sold: number;
+}
+
+/** A place in a sale's journal. The random tag tells apart two histories that reached the same number. */
+export interface Head {
+  seq: number;
+  tag: string;
+}
+
+export interface Sale {
+  id: string;
+  /** Random, so that a sale of the same id in another database never shares this one's gate. */
+  uid: string;
+  shards: number;
+  createdAt: number;
+  terms: Terms;
+  counts: Counts;
+  head: Head;
+}
+
+export type NewSale = Pick<Sale, 'id' | 'shards' | 'terms'> & { stock: number };
+
+export const START: Head = { seq: 0, tag: '-' };
+
+export function sameHead(a: Head, b: Head): boolean {
+  return a.seq === b.seq && a.tag === b.tag;
+}
+
+export function availableOf({ stock, held, sold }: Counts): number {
+  return stock - held - sold;
+}
+
+export function stateOf({ terms, counts }: Sale, now: number): SaleState {
+  if (terms.endsAt !== null && now >= terms.endsAt) return 'ended';
+  if (terms.paused) return 'paused';
+  if (now < terms.startsAt) return 'scheduled';
+  return availableOf(counts) === 0 ? 'sold_out' : 'open';
+}
+
+export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partial<Terms>, now: number): Terms {
+  return {
+    sku: null,
+    description: null,
+    imageUrl: null,
+    unit: null,
+    listPrice: null,
+    limitPerBuyer: 1,
+    holdSeconds: 900,
+    startsAt: now,
+    endsAt: null,
+    paused: false,
+    visibility: 'public',
+    showStock: true,
+    metadata: {},
+    ...given,
+  };
+}
+
+/** The rules that span several fields. The shape of each single field is the HTTP schema's job. */
+export function checkTerms({ price, listPrice, startsAt, endsAt, limitPerBuyer }: Terms): Refusal | undefined {
+  if (decimalsOf(price.currency) === undefined) {
+    return invalid(`price.currency "${price.currency}" is unknown. Use an ISO 4217 code, such as CNY or USD.`);
+  }
+  if (listPrice && listPrice.currency !== price.currency) {
+    return invalid(`listPrice.currency must be ${price.currency}, like the price.`);
+  }
+  if (endsAt !== null && endsAt <= startsAt) {
+    return invalid(`endsAt must be later than startsAt, which is ${new Date(startsAt).toISOString()}.`);
+  }
+  if (!Number.isSafeInteger(price.amount * limitPerBuyer)) {
+    return invalid('price.amount times limitPerBuyer must be below 2^53, so that every total is exact.');
+  }
+  return undefined;
+}
+
+export function editTerms(terms: Terms, edit: Partial<Terms>): Terms | Refusal {
+  if (edit.price && edit.price.currency !== terms.price.currency) {
+    return invalid(`price.currency cannot change from ${terms.price.currency}. Make a new sale instead.`);
+  }
+  const edited = { ...terms, ...edit };
+  return checkTerms(edited) ?? edited;
+}
+
+function invalid(detail: string): Refusal {
+  return new Refusal('invalid_request', detail);
+}

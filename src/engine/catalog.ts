@@ -1,0 +1,111 @@
+import type { Sale } from '../domain/sale.js';
+import type { Ledger } from '../ledger/ledger.js';
+
+export const CATALOG_PAUSE_MS = 100;
+const FRESH_MS = 250;
+/** Between full reads only recent changes are read. A full one also sees slow commits and a restored database. */
+const FULL_READ_MS = 2000;
+const MISS_WAIT_MS = 2000;
+
+/** This instance's copy of every sale, so that the crowd's page views and hopeless clicks reach no server. */
+export class Catalog {
+  /** Changes whenever a sale does. */
+  version = 0;
+  readonly #byId = new Map<string, Sale>();
+  readonly #idByUid = new Map<string, string>();
+  readonly #putSinceRead = new Set<string>();
+  #sorted: string[] | undefined;
+  #readAt = -Infinity;
+  #fullReadAt = -Infinity;
+  #nextRead: Promise<boolean> | undefined;
+  #announceRead: ((done: boolean) => void) | undefined;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  get(id: string): Sale | undefined {
+    return this.#byId.get(id);
+  }
+
+  byUid(uid: string): Sale | undefined {
+    return this.#byId.get(this.#idByUid.get(uid) ?? '');
+  }
+
+  /** Oldest first. */
+  all(): Sale[] {
+    this.#sorted ??= [...this.#idByUid.keys()].sort();
+    return this.#sorted.map((uid) => this.byUid(uid) as Sale);
+  }
+
+  get ageMs(): number {
+    return performance.now() - this.#readAt;
+  }
+
+  get isFresh(): boolean {
+    return this.ageMs <= FRESH_MS;
+  }
+
+  /**
+   * Also finds a sale that another instance made a moment ago. It waits for the next regular read, so that requests
+   * for sales that do not exist put no load on the database.
+   */
+  async find(id: string): Promise<Sale | undefined> {
+    if (this.#byId.has(id)) return this.get(id);
+    this.#nextRead ??= new Promise((resolve) => {
+      this.#announceRead = resolve;
+      setTimeout(resolve, MISS_WAIT_MS, false).unref();
+    });
+    if (!(await this.#nextRead)) throw new Error('The ledger is not answering');
+    return this.get(id);
+  }
+
+  /** Takes a sale as this instance has just committed it. */
+  put(sale: Sale): void {
+    this.#putSinceRead.add(sale.id);
+    const known = this.get(sale.id);
+    if (known?.uid !== sale.uid || known.head.seq < sale.head.seq) this.#set(sale);
+  }
+
+  async pass(): Promise<void> {
+    const startedAt = performance.now();
+    const announce = this.#announceRead;
+    this.#nextRead = this.#announceRead = undefined;
+    this.#putSinceRead.clear();
+
+    const full = startedAt - this.#fullReadAt >= FULL_READ_MS;
+    const tags = await this.ledger.read.tags(full ? undefined : FULL_READ_MS);
+    const changed = tags.filter(({ id, tag }) => this.get(id)?.head.tag !== tag).map(({ id }) => id);
+    for (const sale of await this.ledger.read.sales(changed)) {
+      // Only a restored database moves a sale backwards. A read that merely raced a commit of ours must not.
+      const overtaken = this.#putSinceRead.has(sale.id) && sale.head.seq < (this.get(sale.id)?.head.seq ?? 0);
+      if (!overtaken) this.#set(sale);
+    }
+    if (full) {
+      if (tags.length !== this.#byId.size || changed.length > 0) this.#keepOnly(new Set(tags.map(({ id }) => id)));
+      this.#fullReadAt = startedAt;
+    }
+    this.#readAt = startedAt;
+    announce?.(true);
+  }
+
+  #set(sale: Sale): void {
+    if (this.get(sale.id)?.uid !== sale.uid) {
+      this.#forget(sale.id);
+      this.#idByUid.set(sale.uid, sale.id);
+    }
+    this.#byId.set(sale.id, sale);
+    this.version++;
+  }
+
+  #keepOnly(ids: Set<string>): void {
+    for (const id of this.#byId.keys()) {
+      if (!ids.has(id) && !this.#putSinceRead.has(id)) this.#forget(id);
+    }
+  }
+
+  #forget(id: string): void {
+    this.#idByUid.delete(this.get(id)?.uid ?? '');
+    this.#byId.delete(id);
+    this.#sorted = undefined;
+    this.version++;
+  }
+}

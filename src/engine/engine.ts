@@ -1,0 +1,116 @@
+import type { Gate } from '../gate/gate.js';
+import type { Ledger } from '../ledger/ledger.js';
+import { Audit } from './audit.js';
+import { Buying } from './buying.js';
+import { CATALOG_PAUSE_MS, Catalog } from './catalog.js';
+import { Clock } from './clock.js';
+import { EXPIRY_PAUSE_MS, Expiry } from './expiry.js';
+import { Follower } from './follower.js';
+import { addGauges } from './gauges.js';
+import { Loop } from './loop.js';
+import type { Monitor } from './monitor.js';
+import { Orders } from './orders.js';
+import type { Parts } from './parts.js';
+import type { Role } from './roles.js';
+import { Sales } from './sales.js';
+import { SWEEP_PAUSE_MS, Sweep } from './sweep.js';
+import { WAITERS_PAUSE_MS, Waiters } from './waiters.js';
+import { Writer } from './writer.js';
+
+export interface EngineOptions {
+  gate: Gate;
+  ledger: Ledger;
+  monitor: Monitor;
+  role: Role;
+  buyerRate: number;
+}
+
+const CLOCK_PAUSE_MS = 500;
+const SILENT_MS = 2000;
+const DRAIN_WAIT_MS = 2000;
+
+/** One instance's jobs. Building it starts nothing, so that a test can run each pass by hand. */
+export class Engine implements Parts {
+  readonly gate: Gate;
+  readonly ledger: Ledger;
+  readonly monitor: Monitor;
+  readonly role: Role;
+  readonly catalog: Catalog;
+  readonly clock: Clock;
+  readonly follower: Follower;
+  readonly waiters: Waiters;
+  readonly writer: Writer;
+  readonly sweep: Sweep;
+  readonly expiry: Expiry;
+  readonly buying: Buying;
+  readonly sales: Sales;
+  readonly orders: Orders;
+  readonly audit: Audit;
+  readonly #loops: Loop[] = [];
+  #draining = false;
+
+  constructor({ gate, ledger, monitor, role, buyerRate }: EngineOptions) {
+    this.gate = gate;
+    this.ledger = ledger;
+    this.monitor = monitor;
+    this.role = role;
+    this.catalog = new Catalog(ledger);
+    this.clock = new Clock(gate);
+    this.follower = new Follower(this);
+    this.waiters = new Waiters(this);
+    this.writer = new Writer(this, this.follower, this.waiters);
+    this.sweep = new Sweep(this, this.follower, this.writer);
+    this.expiry = new Expiry(this, this.follower);
+    this.buying = new Buying(this, this.follower, this.waiters, buyerRate);
+    this.sales = new Sales(this, this.follower);
+    this.orders = new Orders(this, this.follower, this.waiters);
+    this.audit = new Audit(this, this.follower);
+    addGauges(this, this.waiters);
+  }
+
+  /** Returns once the instance can sell. */
+  async start(): Promise<void> {
+    const works = this.role !== 'api';
+    this.gate.listen({
+      queued: (shard) => works && this.writer.wake(shard),
+      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(JSON.parse(notice)),
+    });
+    await this.clock.pass();
+    await this.catalog.pass();
+    this.#repeat('clock', CLOCK_PAUSE_MS, this.clock);
+    this.#repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
+    this.#repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
+    await this.sweep.load();
+    if (!works) return;
+    this.#repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
+    this.#repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
+  }
+
+  /** Why the instance cannot sell now, if it cannot. */
+  get trouble(): string | undefined {
+    if (this.#draining) return 'This instance is shutting down.';
+    if (this.clock.silentMs > SILENT_MS) return 'Redis is not answering.';
+    return this.catalog.ageMs > SILENT_MS ? 'The database is not answering.' : undefined;
+  }
+
+  /** The first step of shutting down. The jobs go on, so that requests under way get their answers. */
+  drain(): void {
+    this.#draining = true;
+    this.waiters.hurry(DRAIN_WAIT_MS);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.writer.stop(), ...this.#loops.map((loop) => loop.stop())]);
+    await this.follower.stop();
+  }
+
+  #repeat(name: string, pauseMs: number, job: { pass(): Promise<unknown> }): void {
+    const loop = new Loop(
+      pauseMs,
+      () => job.pass(),
+      (error) => this.monitor.fault(name, error),
+    );
+    this.#loops.push(loop);
+    loop.start();
+  }
+}

@@ -1,0 +1,74 @@
+import type { Logger } from 'pino';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+
+const QUIET_MS = 5000;
+
+/** The instance's log and metrics. */
+export class Monitor {
+  readonly registry = new Registry();
+  readonly #loggedAt = new Map<string, number>();
+  readonly #answers = new Map<string, number>();
+
+  readonly commitSeconds = new Histogram({
+    name: 'doorbuster_commit_seconds',
+    help: 'Time to record one batch of claims in the ledger',
+    buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5],
+    registers: [this.registry],
+  });
+  readonly commitClaims = new Histogram({
+    name: 'doorbuster_commit_claims',
+    help: 'Claims in one batch',
+    buckets: [1, 4, 16, 64, 256, 1000],
+    registers: [this.registry],
+  });
+  readonly expiredHolds = this.counter('doorbuster_holds_expired_total', 'Holds that this instance expired');
+  readonly gateResets = this.counter('doorbuster_gate_resets_total', 'Shards dropped as damaged or out of step');
+  readonly gateLoads = this.counter('doorbuster_gate_loads_total', 'Shards loaded from the journal');
+  readonly #faults = this.counter('doorbuster_faults_total', 'Failed calls, by the job that made them', ['job']);
+
+  constructor(readonly log: Logger) {
+    const answers = this.#answers;
+    new Counter({
+      name: 'doorbuster_purchase_answers_total',
+      help: 'Answers to purchase requests: placed, repeated, queued, or the code of a refusal',
+      labelNames: ['answer'],
+      registers: [this.registry],
+      collect() {
+        for (const [answer, count] of answers) this.inc({ answer }, count);
+        answers.clear();
+      },
+    });
+  }
+
+  /** Tallied in a plain map until the next scrape: hashing labels for each request would cost more than a refusal. */
+  answered(answer: string): void {
+    this.#answers.set(answer, (this.#answers.get(answer) ?? 0) + 1);
+  }
+
+  /** Counts every fault, and logs one for each job every few seconds, so that an outage does not flood the log. */
+  fault(job: string, error: unknown): void {
+    this.#faults.inc({ job });
+    const now = performance.now();
+    if (now - (this.#loggedAt.get(job) ?? -Infinity) < QUIET_MS) return;
+    this.#loggedAt.set(job, now);
+    this.log.error({ job, err: error }, `${job} failed`);
+  }
+
+  counter(name: string, help: string, labelNames: string[] = []): Counter {
+    return new Counter({ name, help, labelNames, registers: [this.registry] });
+  }
+
+  /** A gauge that is read afresh for each scrape. */
+  gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void | Promise<void>): void {
+    new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [this.registry],
+      collect() {
+        this.reset();
+        return read(this);
+      },
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import { shardOf } from '../domain/delta.js';
+import type { Sale } from '../domain/sale.js';
+import type { Gate, ShardRef } from '../gate/gate.js';
+import type { Ledger } from '../ledger/ledger.js';
+import type { Catalog } from './catalog.js';
+import type { Clock } from './clock.js';
+import type { Monitor } from './monitor.js';
+
+/** What every job of the engine works with. */
+export interface Parts {
+  gate: Gate;
+  ledger: Ledger;
+  catalog: Catalog;
+  clock: Clock;
+  monitor: Monitor;
+}
+
+const PRELOAD_MS = 30 * 60_000;
+/** Long enough for every instance to have learnt of the end, so that none loads the gate again. */
+const LINGER_MS = 60_000;
+
+/** Whether the sale should be in the gate now. */
+export function needsGate({ terms }: Sale, now: number): boolean {
+  return now >= terms.startsAt - PRELOAD_MS && (terms.endsAt === null || now < terms.endsAt + LINGER_MS);
+}
+
+export function shardsOf({ uid, shards }: Sale): ShardRef[] {
+  return Array.from({ length: shards }, (_, index) => ({ uid, index }));
+}
+
+export function shardFor({ uid, shards }: Sale, buyerId: string): ShardRef {
+  return { uid, index: shardOf(buyerId, shards) };
+}

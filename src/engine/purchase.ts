@@ -1,0 +1,23 @@
+import type { Attempt, Order } from '../domain/order.js';
+import { Refusal } from '../domain/refusal.js';
+import type { Sale } from '../domain/sale.js';
+
+/** `placed`: committed by this request. `repeated`: by an earlier one with its key. `queued`: not decided yet. */
+export type Answer = { kind: 'placed' | 'repeated' | 'queued'; order: Order } | Refusal;
+
+/** A purchase request on its way to its one answer. */
+export interface Purchase extends Attempt {
+  sale: Sale;
+  waitMs: number;
+  answer(answer: Answer): void;
+}
+
+export const UNAVAILABLE = new Refusal('unavailable');
+export const KEY_REUSED = new Refusal('idempotency_key_reused');
+
+/** The answer to a purchase for which the ledger holds this order. */
+export function answerWith(order: Order, { id, quantity }: Attempt): Answer {
+  if (order.status === 'failed') return new Refusal(order.reason as Refusal['code']);
+  if (order.quantity !== quantity) return KEY_REUSED;
+  return { kind: order.id === id ? 'placed' : 'repeated', order };
+}

@@ -1,0 +1,94 @@
+import type { Delta } from '../domain/delta.js';
+import type { Attempt, Claim } from '../domain/order.js';
+import type { PurchaseRefusalCode } from '../domain/refusal.js';
+import type { Head } from '../domain/sale.js';
+
+/** The most attempts in one call to `admit`. */
+export const MAX_ADMIT = 256;
+/** `take` adds no more to a batch once it holds this many claims. */
+export const TAKE_CLAIMS = 512;
+/** A batch that was taken and not settled within this time is handed out again. */
+export const RECLAIM_MS = 2000;
+/** The most claims that wait in one shard, as they do while the database is away. */
+export const MAX_PENDING = 200_000;
+
+export interface ShardRef {
+  /** The sale's internal id. */
+  uid: string;
+  index: number;
+}
+
+export interface ShardState {
+  head: Head;
+  /**
+   * `empty`: nothing is stored. `loading`: it has not yet caught up with the ledger.
+   * `damaged`: it is half written or has lost its queue, and only a reset helps.
+   */
+  status: 'empty' | 'loading' | 'open' | 'damaged';
+  free: number;
+  pendingClaims: number;
+  /** Buyers with units, placed or pending. */
+  buyers: number;
+  /** Whether the queue holds anything that is not settled. */
+  queued: boolean;
+}
+
+export type Admission =
+  /** The attempt is now a claim in the queue. */
+  | { verdict: 'admitted'; claim: Claim }
+  /** The same id or the same key is in the queue already, as this claim. */
+  | { verdict: 'queued'; claim: Claim }
+  /** The key has placed an order. */
+  | { verdict: 'placed' }
+  /** `unavailable`: too many claims are pending. */
+  | { verdict: Exclude<PurchaseRefusalCode, 'price_changed' | 'idempotency_key_reused'> | 'unavailable' };
+
+export interface Admissions {
+  /** How far the shard had followed the journal when it decided. */
+  head: Head;
+  admissions: Admission[];
+}
+
+export interface Batch {
+  claims: Claim[];
+  /** The gate's own names for what was taken. */
+  receipts: string[];
+}
+
+/** Hints between instances. Any of them may be lost. */
+export interface GateListener {
+  /** A shard has claims in its queue. */
+  queued(shard: ShardRef): void;
+  /** Another instance has settled claims, and passed this notice to `settle`. */
+  settled(notice: string): void;
+}
+
+/** Turns the crowd away, and queues about as many claims as there are units. Everything in it can be rebuilt. */
+export interface Gate {
+  /** The clock that opens and ends sales, in epoch milliseconds. */
+  now(): Promise<number>;
+  /** Decides in order and in one step. Null if the shard is not open. A `buyerRate` of 0 is no limit. */
+  admit(shard: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null>;
+  /** Applies the delta only if it follows the shard's head, and then opens the shard if asked to. */
+  apply(shard: ShardRef, delta: Delta, open: boolean): Promise<ShardState>;
+  /** The oldest claims that no writer is working on. */
+  take(shard: ShardRef): Promise<Batch>;
+  /**
+   * Drops a batch that the ledger decided at journal number `seq`, and calls `notice` if there can be other instances
+   * to tell. False, with nothing done, if the shard has not applied that much: the units would be counted nowhere.
+   */
+  settle(shard: ShardRef, batch: Batch, seq: number, notice: () => string): Promise<boolean>;
+  state(shard: ShardRef): Promise<ShardState>;
+  /** A buyer's pending claims, in order of id. */
+  pendingOf(shard: ShardRef, buyerId: string): Promise<Claim[]>;
+  /** Each buyer's units, placed and pending together. */
+  unitsOf(shard: ShardRef, buyerIds: string[]): Promise<number[]>;
+  /** Deletes the shard if it is still at `head` and, when `onlyIdle`, has nothing in its queue. */
+  drop(shard: ShardRef, head: Head, onlyIdle: boolean): Promise<boolean>;
+  listen(listener: GateListener): void;
+  close(): Promise<void>;
+}
+
+export function shardName({ uid, index }: ShardRef): string {
+  return `${uid}:${index}`;
+}

@@ -1,0 +1,86 @@
+import type { Delta } from '../domain/delta.js';
+import type { Attempt, Claim } from '../domain/order.js';
+import { type Head, START, sameHead } from '../domain/sale.js';
+import {
+  type Admissions,
+  type Batch,
+  type Gate,
+  type GateListener,
+  type ShardRef,
+  type ShardState,
+  shardName,
+} from './gate.js';
+import { MemoryShard } from './memory-shard.js';
+
+const EMPTY: ShardState = { head: START, status: 'empty', free: 0, pendingClaims: 0, buyers: 0, queued: false };
+
+/** The gate of a single instance. */
+export class MemoryGate implements Gate {
+  readonly #shards = new Map<string, MemoryShard>();
+  #listener: GateListener | undefined;
+
+  constructor(private readonly clock: () => number = Date.now) {}
+
+  async now(): Promise<number> {
+    return this.clock();
+  }
+
+  async admit(ref: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null> {
+    const shard = this.#shards.get(shardName(ref));
+    const admissions = shard?.admit(attempts, buyerRate, this.clock());
+    if (!shard || !admissions) return null;
+    if (admissions.some(({ verdict }) => verdict === 'admitted')) this.#listener?.queued(ref);
+    return { head: shard.head, admissions };
+  }
+
+  async apply(ref: ShardRef, delta: Delta, open: boolean): Promise<ShardState> {
+    const shard = this.#shards.get(shardName(ref)) ?? new MemoryShard();
+    if (sameHead(shard.head, delta.after)) {
+      shard.apply(delta);
+      shard.open ||= open;
+      this.#shards.set(shardName(ref), shard);
+    }
+    return this.state(ref);
+  }
+
+  async take(ref: ShardRef): Promise<Batch> {
+    return this.#shards.get(shardName(ref))?.take() ?? { claims: [], receipts: [] };
+  }
+
+  async settle(ref: ShardRef, batch: Batch, seq: number): Promise<boolean> {
+    const shard = this.#shards.get(shardName(ref));
+    if (!shard || shard.head.seq < seq) return false;
+    shard.settle(batch);
+    return true;
+  }
+
+  async state(ref: ShardRef): Promise<ShardState> {
+    const shard = this.#shards.get(shardName(ref));
+    // The follower asks every few seconds, so this is where a crowd that has left is forgotten.
+    shard?.rate.advance(this.clock());
+    return shard?.state() ?? EMPTY;
+  }
+
+  async pendingOf(ref: ShardRef, buyerId: string): Promise<Claim[]> {
+    const claims = this.#shards.get(shardName(ref))?.pendingOf(buyerId) ?? [];
+    return claims.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  async unitsOf(ref: ShardRef, buyerIds: string[]): Promise<number[]> {
+    const units = this.#shards.get(shardName(ref))?.units;
+    return buyerIds.map((buyerId) => units?.get(buyerId) ?? 0);
+  }
+
+  async drop(ref: ShardRef, head: Head, onlyIdle: boolean): Promise<boolean> {
+    const state = this.#shards.get(shardName(ref))?.state() ?? EMPTY;
+    if (!sameHead(state.head, head) || (onlyIdle && state.queued)) return false;
+    this.#shards.delete(shardName(ref));
+    return true;
+  }
+
+  listen(listener: GateListener): void {
+    this.#listener = listener;
+  }
+
+  async close(): Promise<void> {}
+}

@@ -1,0 +1,47 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
+import { Refusal } from '../domain/refusal.js';
+import type { BuyerTokens } from './buyer-tokens.js';
+import { bearerToken } from './headers.js';
+import { sendProblem } from './problems.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set on routes that take a buyer token. */
+    buyerId: string;
+  }
+}
+
+const NO_TOKEN = new Refusal('unauthorized');
+
+/** Tokens are checked on arrival, before the body is read. */
+export function requireBuyer(
+  tokens: Pick<BuyerTokens, 'verify'>,
+  refuse = (reply: FastifyReply, { code, detail }: Refusal) => sendProblem(reply, code, detail),
+) {
+  return (request: FastifyRequest, reply: FastifyReply, done: () => void): void => {
+    function settle(buyer: string | Refusal): void {
+      if (buyer instanceof Refusal) {
+        refuse(reply, buyer);
+        return;
+      }
+      request.buyerId = buyer;
+      done();
+    }
+    const token = bearerToken(request);
+    const buyer = token ? tokens.verify(token) : NO_TOKEN;
+    if (buyer instanceof Promise) void buyer.then(settle);
+    else settle(buyer);
+  };
+}
+
+export function requireAdmin(adminToken: string): onRequestHookHandler {
+  const digest = (text: string) => createHash('sha256').update(text).digest();
+  const expected = digest(adminToken);
+  return (request, reply, done) => {
+    const token = bearerToken(request);
+    if (token === undefined) sendProblem(reply, 'unauthorized');
+    else if (timingSafeEqual(digest(token), expected)) done();
+    else sendProblem(reply, 'unauthorized', 'This is not the admin token of this server.');
+  };
+}

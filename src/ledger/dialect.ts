@@ -1,0 +1,55 @@
+import type { RawBuilder, SqlBool } from 'kysely';
+import type { Db, Tables } from './tables.js';
+
+export type Cell = string | number | null;
+
+/** Column names with their kinds, in the order of the cells in each row. */
+export type Columns = Record<string, 'text' | 'integer'>;
+
+/**
+ * `conflict`: the transaction lost a race, and may be run again.
+ * `duplicate`: a unique index refused a row.
+ * `data`: the database will never take one of the values.
+ */
+export type Fault = 'conflict' | 'duplicate' | 'data';
+
+/** Everything in which the databases differ. The rest of the ledger never asks which one it has. */
+export interface Dialect {
+  db: Db;
+  /** The database's clock, in epoch milliseconds. */
+  now: RawBuilder<number>;
+  /** What makes a SELECT lock its rows. */
+  forUpdate: RawBuilder<unknown>;
+  /** `column IN (values)`, with one statement text for any number of values, which must be at least one. */
+  oneOf(column: string, values: string[]): RawBuilder<SqlBool>;
+  insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;
+  /** Runs reads that all see the same instant, and hold up no writer. */
+  snapshot<Result>(read: (db: Db) => Promise<Result>): Promise<Result>;
+  /** Runs a migration while no other instance can. */
+  withSchemaLock(migrate: (schema: Schema) => Promise<void>): Promise<void>;
+  faultOf(error: unknown): Fault | undefined;
+  close(): Promise<void>;
+}
+
+/** Schema changes that are safe to repeat, since MySQL commits each one by itself and may stop between two. */
+export interface Schema {
+  db: Db;
+  /** A type for up to `length` characters that compares byte for byte. */
+  text(length: number): string;
+  longText: string;
+  createTable(name: keyof Tables, definition: string): Promise<unknown>;
+  createIndex(name: string, definition: string): Promise<unknown>;
+}
+
+export const POOL_SIZE = 10;
+export const CONNECT_TIMEOUT_MS = 5000;
+/** How long a transaction waits for a sale that another process has locked. */
+export const LOCK_TIMEOUT_SECONDS = 5;
+/** How long a frozen process can keep a sale locked. */
+export const IDLE_TRANSACTION_SECONDS = 8;
+/** A server that says nothing for this long in the middle of a query has lost its connection. */
+export const SILENCE_TIMEOUT_MS = 20_000;
+
+export function codeOf(error: unknown): string {
+  return error instanceof Error && 'code' in error ? String(error.code) : '';
+}

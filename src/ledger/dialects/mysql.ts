@@ -1,0 +1,114 @@
+import type { Socket } from 'node:net';
+import { CompiledQuery, Kysely, MysqlDialect, type MysqlPool, sql } from 'kysely';
+import mysql from 'mysql2';
+import {
+  CONNECT_TIMEOUT_MS,
+  codeOf,
+  type Dialect,
+  type Fault,
+  IDLE_TRANSACTION_SECONDS,
+  LOCK_TIMEOUT_SECONDS,
+  POOL_SIZE,
+  type Schema,
+  SILENCE_TIMEOUT_MS,
+} from '../dialect.js';
+import type { Db } from '../tables.js';
+
+const SESSION = [
+  // The driver escapes values with backslashes, so a server set to NO_BACKSLASH_ESCAPES would read them as SQL.
+  // MySQL has no timeout for idle transactions alone, so wait_timeout stands in.
+  `set sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
+    innodb_lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}, wait_timeout = ${IDLE_TRANSACTION_SECONDS}`,
+  'set names utf8mb4',
+  // Without gap locks, two sales that insert next to each other do not deadlock.
+  'set session transaction isolation level read committed',
+];
+
+const FAULTS: Record<string, Fault> = {
+  ER_LOCK_DEADLOCK: 'conflict',
+  ER_CHECKREAD: 'conflict',
+  ER_DUP_ENTRY: 'duplicate',
+  ER_DATA_TOO_LONG: 'data',
+  ER_WARN_DATA_OUT_OF_RANGE: 'data',
+  ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: 'data',
+};
+
+function socketOf(connection: mysql.PoolConnection): Socket {
+  return (connection as unknown as { stream: Socket }).stream;
+}
+
+function openPool(url: string): mysql.Pool {
+  const pool = mysql.createPool({
+    uri: url,
+    connectionLimit: POOL_SIZE,
+    // The pool must let go of an idle connection before the server does, and only looks when maxIdle is lower.
+    maxIdle: POOL_SIZE - 1,
+    idleTimeout: (IDLE_TRANSACTION_SECONDS * 1000) / 2,
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    decimalNumbers: true,
+  });
+  pool.on('connection', (connection) => {
+    const socket = socketOf(connection);
+    socket.on('timeout', () => socket.destroy(new Error('The database stopped answering')));
+  });
+  pool.on('acquire', (connection) => socketOf(connection).setTimeout(SILENCE_TIMEOUT_MS));
+  pool.on('release', (connection) => socketOf(connection).setTimeout(0));
+  return pool;
+}
+
+async function schemaOf(db: Db): Promise<Schema> {
+  // Plain utf8mb4_bin ignores trailing spaces. MySQL and MariaDB each have their own name for one that does not.
+  const { rows } = await sql<{ name: string }>`
+    select collation_name as name from information_schema.collations
+    where collation_name in ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') order by name desc`.execute(db);
+  if (!rows[0]) throw new Error('Doorbuster needs MySQL 8.0.17, MariaDB 10.6, or later');
+  const options = `engine = InnoDB row_format = dynamic default charset utf8mb4 collate ${rows[0].name}`;
+  return {
+    db,
+    text: (length) => `varchar(${length})`,
+    longText: 'mediumtext',
+    createTable: (name, definition) =>
+      sql.raw(`create table if not exists ${name} (${definition}) ${options}`).execute(db),
+    createIndex: (name, definition) =>
+      sql
+        .raw(`create index ${name} ${definition}`)
+        .execute(db)
+        .catch((error) => {
+          if (codeOf(error) !== 'ER_DUP_KEYNAME') throw error;
+        }),
+  };
+}
+
+export function openMysql(url: string): Dialect {
+  const db: Db = new Kysely({
+    dialect: new MysqlDialect({
+      pool: openPool(url) as unknown as MysqlPool,
+      async onCreateConnection(connection) {
+        for (const statement of SESSION) await connection.executeQuery(CompiledQuery.raw(statement));
+      },
+    }),
+  });
+
+  return {
+    db,
+    // now() is fixed when the statement starts, which may be seconds before it gets its lock.
+    now: sql`floor(unix_timestamp(sysdate(3)) * 1000)`,
+    forUpdate: sql`for update`,
+    oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
+    insertRows: (tx, table, columns, rows) =>
+      tx.executeQuery(CompiledQuery.raw(`insert into ${table} (${Object.keys(columns).join()}) values ?`, [rows])),
+    snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),
+    withSchemaLock: (migrate) =>
+      db.connection().execute(async (connection) => {
+        const lock = sql<{ got: number }>`select get_lock('doorbuster_schema', ${LOCK_TIMEOUT_SECONDS}) as got`;
+        while ((await lock.execute(connection)).rows[0]?.got !== 1);
+        try {
+          await migrate(await schemaOf(connection));
+        } finally {
+          await sql`select release_lock('doorbuster_schema')`.execute(connection);
+        }
+      }),
+    faultOf: (error) => FAULTS[codeOf(error)],
+    close: () => db.destroy(),
+  };
+}

@@ -1,0 +1,74 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
+import type { Cell } from '../dialect.js';
+
+/** A parameter that runs its statement once for each row. */
+export class EachRow {
+  constructor(readonly rows: Cell[][]) {}
+}
+
+/** Kysely's own SQLite driver prepares every statement anew, and can only begin deferred transactions. */
+export class SqliteDriver implements Driver, DatabaseConnection {
+  readonly #statements = new Map<string, Statement<unknown[]>>();
+  readonly #waiting: (() => void)[] = [];
+  #busy = false;
+
+  constructor(
+    private readonly database: Database,
+    private readonly begin: 'begin' | 'begin immediate',
+  ) {}
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<DatabaseConnection> {
+    if (this.#busy) await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    this.#busy = true;
+    return this;
+  }
+
+  async releaseConnection(): Promise<void> {
+    const next = this.#waiting.shift();
+    if (next) next();
+    else this.#busy = false;
+  }
+
+  async beginTransaction(): Promise<void> {
+    this.#prepare(this.begin).run();
+  }
+
+  async commitTransaction(): Promise<void> {
+    this.#prepare('commit').run();
+  }
+
+  async rollbackTransaction(): Promise<void> {
+    // After a full disk SQLite has rolled back already, and a second rollback would hide the cause.
+    if (this.database.inTransaction) this.#prepare('rollback').run();
+  }
+
+  async destroy(): Promise<void> {
+    this.database.close();
+  }
+
+  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    const statement = this.#prepare(sql);
+    if (statement.reader) return { rows: statement.all(parameters) as Row[] };
+    if (parameters[0] instanceof EachRow) {
+      for (const row of parameters[0].rows) statement.run(row);
+      return { rows: [] };
+    }
+    return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
+  }
+
+  async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
+    yield this.executeQuery<Row>(query);
+  }
+
+  #prepare(sql: string): Statement<unknown[]> {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.database.prepare(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+}

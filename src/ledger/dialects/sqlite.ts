@@ -1,0 +1,63 @@
+import Database from 'better-sqlite3';
+import { CompiledQuery, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
+import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS } from '../dialect.js';
+import type { Db } from '../tables.js';
+import { EachRow, SqliteDriver } from './sqlite-driver.js';
+
+function connect(driver: SqliteDriver): Db {
+  return new Kysely({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+    },
+  });
+}
+
+export function openSqlite(file: string): Dialect {
+  const writer = new Database(file, { timeout: LOCK_TIMEOUT_SECONDS * 1000 });
+  writer.pragma('journal_mode = WAL');
+  // In WAL mode this build defaults to NORMAL, which can lose commits when the power fails.
+  writer.pragma('synchronous = FULL');
+  // On macOS a plain fsync stops at the drive's cache.
+  writer.pragma('fullfsync = ON');
+  // Erased details must not linger in the file's free space.
+  writer.pragma('secure_delete = ON');
+  writer.pragma('cache_size = -32000');
+  writer.pragma('wal_autocheckpoint = 8000');
+  const reader = new Database(file, { readonly: true });
+
+  // A deferred transaction that reads and then writes fails with BUSY_SNAPSHOT if anyone wrote in between.
+  const db = connect(new SqliteDriver(writer, 'begin immediate'));
+  const snapshots = connect(new SqliteDriver(reader, 'begin'));
+
+  return {
+    db,
+    now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
+    forUpdate: sql``,
+    oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    insertRows(tx, table, columns, rows) {
+      const names = Object.keys(columns);
+      const text = `insert into ${table} (${names.join()}) values (${names.map(() => '?').join()})`;
+      return tx.executeQuery(CompiledQuery.raw(text, [new EachRow(rows)]));
+    },
+    snapshot: (read) => snapshots.transaction().execute(read),
+    withSchemaLock: (migrate) =>
+      db.transaction().execute((tx) =>
+        migrate({
+          db: tx,
+          text: () => 'text',
+          longText: 'text',
+          createTable: (name, definition) => sql.raw(`create table if not exists ${name} (${definition})`).execute(tx),
+          createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
+        }),
+      ),
+    faultOf: (error) => (/^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY)$/.test(codeOf(error)) ? 'duplicate' : undefined),
+    async close() {
+      // The writer goes last: only it can fold the write-ahead log back into the file.
+      reader.close();
+      writer.close();
+    },
+  };
+}

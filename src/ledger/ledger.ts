@@ -1,0 +1,121 @@
+import type { Actor } from '../domain/journal.js';
+import type { Claim, Order, Outcome } from '../domain/order.js';
+import type { Payment, Receipt } from '../domain/payment.js';
+import { Refusal } from '../domain/refusal.js';
+import type { NewSale, Terms } from '../domain/sale.js';
+import { Change, type Committed } from './change.js';
+import { recordClaims } from './claim-writes.js';
+import type { Dialect } from './dialect.js';
+import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
+import { markRefunded, receivePayment, refundOrder } from './payment-writes.js';
+import { Reads } from './reads.js';
+import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';
+import type { Db } from './tables.js';
+import { Turns } from './turns.js';
+
+const MAX_TRIES = 4;
+
+export type Written<Result> = Promise<Committed<Result> | Refusal>;
+
+type OrderRef = Pick<Order, 'id' | 'saleId'>;
+
+/** The truth about sales, orders and payments. Every write locks its sale, checks, writes, and adds to the journal. */
+export class Ledger {
+  readonly read: Reads;
+  readonly #turns = new Turns();
+
+  constructor(private readonly dialect: Dialect) {
+    this.read = new Reads(dialect, dialect.db);
+  }
+
+  snapshot<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {
+    return this.dialect.snapshot((db) => use(new Reads(this.dialect, db)));
+  }
+
+  async createSale(sale: NewSale): Written<undefined> {
+    try {
+      return await this.#transact(async (tx) => (await insertSale(this.dialect, tx, sale)).save('admin', undefined));
+    } catch (error) {
+      if (this.dialect.faultOf(error) !== 'duplicate') throw error;
+      return new Refusal('already_exists', `A sale with the id "${sale.id}" exists. Choose another id.`);
+    }
+  }
+
+  editSale(saleId: string, edit: Partial<Terms>): Written<undefined> {
+    return this.#change<undefined>(saleId, 'admin', async (change) => editSale(change, edit));
+  }
+
+  changeStock(saleId: string, stockChange: StockChange): Written<undefined> {
+    return this.#change<undefined>(saleId, 'admin', (change) => changeStock(change, stockChange));
+  }
+
+  record(saleId: string, claims: Claim[]): Written<Outcome[]> {
+    return this.#change(saleId, 'buyer', (change) => recordClaims(change, claims));
+  }
+
+  expire(saleId: string, orderIds: string[]): Written<number> {
+    return this.#change(saleId, 'system', (change) => expireHolds(change, orderIds));
+  }
+
+  cancel(ref: OrderRef, by: 'buyer' | 'admin'): Written<Order> {
+    return this.#changeOrder(ref, by, (change, order) => cancelOrder(change, order, by));
+  }
+
+  setDetails(ref: OrderRef, details: Order['details'], by: 'buyer' | 'admin'): Written<Order> {
+    return this.#changeOrder(ref, by, (change, order) => setDetails(change, order, details));
+  }
+
+  receivePayment(ref: OrderRef, receipt: Receipt): Written<Order> {
+    return this.#changeOrder(ref, 'admin', (change, order) => receivePayment(change, order, receipt));
+  }
+
+  refund(ref: OrderRef, restock: boolean): Written<Order> {
+    return this.#changeOrder(ref, 'admin', (change, order) => refundOrder(change, order, restock));
+  }
+
+  markRefunded({ id, saleId }: Payment): Written<Payment> {
+    return this.#change<Payment>(saleId, 'admin', (change) => markRefunded(change, id));
+  }
+
+  /** Whether a write failed over one of its values, so that trying it again unchanged cannot help. */
+  isDataFault(error: unknown): boolean {
+    return this.dialect.faultOf(error) === 'data';
+  }
+
+  close(): Promise<void> {
+    return this.dialect.close();
+  }
+
+  #changeOrder<Result>(
+    ref: OrderRef,
+    actor: Actor,
+    write: (change: Change, order: Order) => Promise<Result | Refusal>,
+  ): Written<Result> {
+    return this.#change<Result>(ref.saleId, actor, async (change) => {
+      const [order] = await readOrders(change, [ref.id]);
+      return order ? write(change, order) : new Refusal('not_found', 'There is no such order.');
+    });
+  }
+
+  /** `write` must return a refusal before it has written anything. */
+  #change<Result>(saleId: string, actor: Actor, write: (change: Change) => Promise<Result | Refusal>): Written<Result> {
+    return this.#turns.take(saleId, () =>
+      this.#transact(async (tx) => {
+        const change = await Change.lock(this.dialect, tx, saleId);
+        if (!change) return new Refusal('not_found', 'There is no such sale.');
+        const result = await write(change);
+        return result instanceof Refusal ? result : change.save(actor, result);
+      }),
+    );
+  }
+
+  async #transact<Result>(run: (tx: Db) => Promise<Result>): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.dialect.db.transaction().execute(run);
+      } catch (error) {
+        if (tries === MAX_TRIES || this.dialect.faultOf(error) !== 'conflict') throw error;
+      }
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import type { Dialect, Schema } from './dialect.js';
+
+/** In the order in which they run. Each must be safe to run again from its start. */
+const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
+  async '001-sales-and-orders'({ createTable, createIndex, text, longText }) {
+    await createTable(
+      'doorbuster_sales',
+      `id ${text(64)} not null primary key,
+       uid ${text(26)} not null,
+       shards integer not null,
+       stock integer not null,
+       held integer not null,
+       sold integer not null,
+       seq bigint not null,
+       tag ${text(16)} not null,
+       order_count bigint not null,
+       created_at bigint not null,
+       changed_at bigint not null,
+       terms ${longText} not null,
+       constraint doorbuster_never_oversold check (held >= 0 and sold >= 0 and held + sold <= stock)`,
+    );
+    await createTable(
+      'doorbuster_orders',
+      `sale_id ${text(64)} not null,
+       number bigint not null,
+       id ${text(26)} not null,
+       buyer_id ${text(255)} not null,
+       request_key ${text(22)},
+       quantity integer not null,
+       unit_amount bigint not null,
+       currency ${text(3)} not null,
+       sku ${text(100)},
+       title ${text(200)} not null,
+       status ${text(16)} not null,
+       reason ${text(32)},
+       created_at bigint not null,
+       expires_at bigint,
+       confirmed_at bigint,
+       details ${longText},
+       primary key (sale_id, number),
+       constraint doorbuster_orders_id unique (id),
+       constraint doorbuster_orders_buyer unique (buyer_id, sale_id, request_key)`,
+    );
+    await createIndex('doorbuster_orders_due', 'on doorbuster_orders (status, expires_at)');
+    await createTable('doorbuster_order_aliases', `id ${text(26)} not null primary key, order_id ${text(26)} not null`);
+    await createTable(
+      'doorbuster_journal',
+      `sale_id ${text(64)} not null,
+       seq bigint not null,
+       tag ${text(16)} not null,
+       after_seq bigint not null,
+       after_tag ${text(16)} not null,
+       at bigint not null,
+       actor ${text(16)} not null,
+       stock integer not null,
+       held integer not null,
+       sold integer not null,
+       entries ${longText} not null,
+       primary key (sale_id, seq)`,
+    );
+    await createTable(
+      'doorbuster_payments',
+      `id ${text(26)} not null primary key,
+       order_id ${text(26)} not null,
+       sale_id ${text(64)} not null,
+       provider ${text(32)} not null,
+       reference ${text(255)} not null,
+       amount bigint not null,
+       currency ${text(3)} not null,
+       status ${text(16)} not null,
+       reason ${text(32)},
+       created_at bigint not null,
+       constraint doorbuster_payments_reference unique (provider, reference)`,
+    );
+    await createIndex('doorbuster_payments_order', 'on doorbuster_payments (order_id)');
+    await createIndex('doorbuster_payments_status', 'on doorbuster_payments (status, id)');
+    await createTable(
+      'doorbuster_stock_changes',
+      `sale_id ${text(64)} not null,
+       request_key ${text(22)} not null,
+       delta integer not null,
+       primary key (sale_id, request_key)`,
+    );
+  },
+};
+
+/** Brings the schema up to date. Any number of instances may call it at once. */
+export function migrate(dialect: Dialect): Promise<void> {
+  return dialect.withSchemaLock(async (schema) => {
+    await schema.createTable('doorbuster_migrations', `name ${schema.text(100)} not null primary key`);
+    const done = (await schema.db.selectFrom('doorbuster_migrations').select('name').execute()).map((row) => row.name);
+    const unknown = done.find((name) => !(name in MIGRATIONS));
+    if (unknown) {
+      throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
+    }
+    for (const [name, run] of Object.entries(MIGRATIONS)) {
+      if (done.includes(name)) continue;
+      await run(schema);
+      await schema.db.insertInto('doorbuster_migrations').values({ name }).execute();
+    }
+  });
+}

@@ -1,0 +1,71 @@
+import { newId } from '../domain/ids.js';
+import { Refusal } from '../domain/refusal.js';
+import { availableOf, editTerms, MAX_STOCK, type NewSale, START, type Terms } from '../domain/sale.js';
+import { Change } from './change.js';
+import type { Dialect } from './dialect.js';
+import type { Db, SaleRow } from './tables.js';
+
+export interface StockChange {
+  delta: number;
+  note: string | null;
+  /** The digest of the Idempotency-Key. */
+  key: string | null;
+}
+
+export async function insertSale(dialect: Dialect, tx: Db, { id, shards, terms, stock }: NewSale): Promise<Change> {
+  const { now } = await tx.selectNoFrom(dialect.now.as('now')).executeTakeFirstOrThrow();
+  const row: SaleRow = {
+    id,
+    uid: newId(now),
+    shards,
+    stock: 0,
+    held: 0,
+    sold: 0,
+    ...START,
+    order_count: 0,
+    created_at: now,
+    changed_at: now,
+    terms: JSON.stringify(terms),
+  };
+  await tx.insertInto('doorbuster_sales').values(row).execute();
+  const change = new Change(dialect, tx, row, now);
+  change.append({ type: 'sale.created', terms, stock });
+  return change;
+}
+
+export function editSale(change: Change, edit: Partial<Terms>): Refusal | undefined {
+  const terms = editTerms(change.sale.terms, edit);
+  if (terms instanceof Refusal) return terms;
+  if (JSON.stringify(terms) !== JSON.stringify(change.sale.terms)) change.append({ type: 'sale.updated', terms });
+  return undefined;
+}
+
+export async function changeStock(change: Change, { delta, note, key }: StockChange): Promise<Refusal | undefined> {
+  const { tx, sale } = change;
+  if (key !== null) {
+    const earlier = await tx
+      .selectFrom('doorbuster_stock_changes')
+      .select('delta')
+      .where('sale_id', '=', sale.id)
+      .where('request_key', '=', key)
+      .executeTakeFirst();
+    if (earlier?.delta === delta) return undefined;
+    if (earlier) {
+      return new Refusal('idempotency_key_reused', `This key changed the stock by ${earlier.delta}. Use a new key.`);
+    }
+  }
+
+  const available = availableOf(sale.counts);
+  if (available + delta < 0) {
+    return new Refusal('not_enough_stock', `Only ${available} units are available to remove. The rest are in orders.`);
+  }
+  if (sale.counts.stock + delta > MAX_STOCK) {
+    return new Refusal('invalid_request', `delta would take the stock over ${MAX_STOCK}.`);
+  }
+
+  if (key !== null) {
+    await tx.insertInto('doorbuster_stock_changes').values({ sale_id: sale.id, request_key: key, delta }).execute();
+  }
+  change.append({ type: 'sale.stock_changed', delta, note });
+  return undefined;
+}

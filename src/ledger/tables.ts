@@ -1,0 +1,136 @@
+import type { Kysely } from 'kysely';
+import type { Actor, Commit } from '../domain/journal.js';
+import type { Order, OrderStatus } from '../domain/order.js';
+import type { Payment } from '../domain/payment.js';
+import type { Sale } from '../domain/sale.js';
+
+export interface SaleRow {
+  id: string;
+  uid: string;
+  shards: number;
+  stock: number;
+  held: number;
+  sold: number;
+  seq: number;
+  tag: string;
+  order_count: number;
+  created_at: number;
+  changed_at: number;
+  terms: string;
+}
+
+export interface OrderRow {
+  sale_id: string;
+  /** The order's place among its sale's, in commit order. */
+  number: number;
+  id: string;
+  buyer_id: string;
+  request_key: string | null;
+  quantity: number;
+  unit_amount: number;
+  currency: string;
+  sku: string | null;
+  title: string;
+  status: OrderStatus;
+  reason: Order['reason'];
+  created_at: number;
+  expires_at: number | null;
+  confirmed_at: number | null;
+  details: string | null;
+}
+
+/** One row for each commit, so that a batch of orders costs the journal one insert. */
+export interface JournalRow {
+  sale_id: string;
+  seq: number;
+  tag: string;
+  after_seq: number;
+  after_tag: string;
+  at: number;
+  actor: Actor;
+  stock: number;
+  held: number;
+  sold: number;
+  entries: string;
+}
+
+export interface PaymentRow {
+  id: string;
+  order_id: string;
+  sale_id: string;
+  provider: string;
+  reference: string;
+  amount: number;
+  currency: string;
+  status: Payment['status'];
+  reason: Payment['reason'];
+  created_at: number;
+}
+
+/** The prefix lets Doorbuster share a database with a shop that has `orders` of its own. */
+export interface Tables {
+  doorbuster_migrations: { name: string };
+  doorbuster_sales: SaleRow;
+  doorbuster_orders: OrderRow;
+  doorbuster_order_aliases: { id: string; order_id: string };
+  doorbuster_journal: JournalRow;
+  doorbuster_payments: PaymentRow;
+  doorbuster_stock_changes: { sale_id: string; request_key: string; delta: number };
+}
+
+export type Db = Kysely<Tables>;
+
+export function toSale(row: SaleRow): Sale {
+  return {
+    id: row.id,
+    uid: row.uid,
+    shards: row.shards,
+    createdAt: row.created_at,
+    terms: JSON.parse(row.terms),
+    counts: { stock: row.stock, held: row.held, sold: row.sold },
+    head: { seq: row.seq, tag: row.tag },
+  };
+}
+
+export function toOrder(row: OrderRow): Order {
+  return {
+    id: row.id,
+    saleId: row.sale_id,
+    sku: row.sku,
+    title: row.title,
+    buyerId: row.buyer_id,
+    quantity: row.quantity,
+    unitPrice: { amount: row.unit_amount, currency: row.currency },
+    status: row.status,
+    reason: row.reason,
+    createdAt: row.created_at,
+    expiresAt: row.expires_at,
+    confirmedAt: row.confirmed_at,
+    details: row.details === null ? null : JSON.parse(row.details),
+  };
+}
+
+export function toCommit(row: JournalRow): Commit {
+  return {
+    after: { seq: row.after_seq, tag: row.after_tag },
+    head: { seq: row.seq, tag: row.tag },
+    at: row.at,
+    actor: row.actor,
+    entries: JSON.parse(row.entries),
+    counts: { stock: row.stock, held: row.held, sold: row.sold },
+  };
+}
+
+export function toPayment(row: PaymentRow): Payment {
+  return {
+    id: row.id,
+    orderId: row.order_id,
+    saleId: row.sale_id,
+    provider: row.provider,
+    reference: row.reference,
+    amount: { amount: row.amount, currency: row.currency },
+    status: row.status,
+    reason: row.reason,
+    createdAt: row.created_at,
+  };
+}
