@@ -1,0 +1,153 @@
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { type Delta, emptyDelta } from '../../src/domain/delta.js';
+import { newId } from '../../src/domain/ids.js';
+import { addUnits } from '../../src/domain/journal.js';
+import type { Claim } from '../../src/domain/order.js';
+import { START } from '../../src/domain/sale.js';
+import type { Gate } from '../../src/gate/gate.js';
+import { MemoryGate } from '../../src/gate/memory-gate.js';
+import { RedisGate } from '../../src/gate/redis-gate.js';
+import { keyOf } from '../../src/gate/redis-scripts.js';
+import { hasRedis, useRedis } from '../support/backends.js';
+import { claimOf } from '../support/fixtures.js';
+import { gateContract, headAt, RULES, T0 } from './contract.js';
+
+const clock = { now: T0 };
+
+describe('the memory gate', () => gateContract(() => new MemoryGate(() => clock.now), clock));
+
+const BUYERS = ['ada', 'ada b', '张伟', 'eve'];
+const attempt = fc.tuple(
+  fc.constantFrom(...BUYERS),
+  fc.integer({ min: 1, max: 3 }),
+  fc.constantFrom(undefined, 'k1', 'k2'),
+);
+const step = fc.oneof(
+  {
+    weight: 5,
+    arbitrary: fc.record({ admit: fc.array(attempt, { minLength: 1, maxLength: 6 }), twice: fc.boolean() }),
+  },
+  { weight: 3, arbitrary: fc.record({ write: fc.array(fc.boolean(), { minLength: 4, maxLength: 4 }) }) },
+  { weight: 2, arbitrary: fc.record({ waitMs: fc.integer({ min: 1, max: 1300 }) }) },
+  fc.record({ foreign: attempt }),
+  fc.record({ release: fc.nat() }),
+  fc.record({ restock: fc.integer({ min: -2, max: 6 }) }),
+  fc.record({
+    rules: fc.record({ paused: fc.boolean(), limitPerBuyer: fc.integer({ min: 1, max: 6 }), unitAmount: fc.nat() }),
+  }),
+);
+
+describe.skipIf(!hasRedis)('the Redis gate', () => {
+  const redis = useRedis();
+  let gate: RedisGate;
+  beforeAll(async () => {
+    gate = await RedisGate.open({ url: redis().url, namespace: 'test', onError() {}, clock: () => clock.now });
+  });
+  afterAll(() => gate.close());
+
+  gateContract(() => gate, clock);
+
+  it('gives the same answers as the memory gate to any run of calls', async () => {
+    const property = fc.asyncProperty(
+      fc.array(step, { maxLength: 40, size: 'max' }),
+      fc.nat(4),
+      async (steps, rate) => {
+        const memory = new MemoryGate(() => clock.now);
+        const shard = { uid: newId(Date.now()), index: 0 };
+        const live: Claim[] = [];
+        let [seq, free] = [0, 6];
+        clock.now = T0 - 500;
+
+        async function onBoth(call: (one: Gate) => Promise<unknown>): Promise<void> {
+          expect(await call(gate)).toEqual(await call(memory));
+        }
+        async function apply(changes: Partial<Delta>): Promise<void> {
+          for (const claim of changes.placed ?? []) free -= live.push(claim) && claim.quantity;
+          const delta = { ...emptyDelta(seq === 0 ? START : headAt(seq), free), head: headAt(++seq), ...changes };
+          await onBoth((one) => one.apply(shard, delta, true));
+        }
+
+        await apply({ rules: { ...RULES, limitPerBuyer: 3, endsAt: T0 + 5000 } });
+        for (const next of steps) {
+          if ('admit' in next) {
+            const attempts = next.admit.map((fields) => claimOf(...fields));
+            for (let i = next.twice ? 2 : 1; i > 0; i--) await onBoth((one) => one.admit(shard, attempts, rate));
+          } else if ('write' in next) {
+            const batches = new Map<Gate, Awaited<ReturnType<Gate['take']>>>();
+            await onBoth(async (one) => batches.set(one, await one.take(shard)).get(one)?.claims);
+            await apply({ placed: batches.get(memory)?.claims.filter((_, i) => next.write[i % 4]) });
+            await onBoth((one) => one.settle(shard, batches.get(one) as never, seq, () => '[]'));
+          } else if ('foreign' in next) {
+            await apply({ placed: [claimOf(...next.foreign)] });
+          } else if ('release' in next) {
+            const moved = new Map<string, number>();
+            for (const { buyerId, quantity } of live.splice(next.release % (live.length || 1), 1)) {
+              addUnits(moved, buyerId, -quantity);
+              free += quantity;
+            }
+            await apply({ moved });
+          } else if ('restock' in next) {
+            free += next.restock;
+            await apply({});
+          } else if ('rules' in next) {
+            await apply({ rules: { ...RULES, ...next.rules } });
+          } else {
+            clock.now += next.waitMs;
+          }
+          await onBoth((one) =>
+            Promise.all([one.state(shard), one.unitsOf(shard, BUYERS), one.pendingOf(shard, 'ada')]),
+          );
+        }
+      },
+    );
+    await fc.assert(property, { numRuns: 200, seed: 20_270_101 });
+  });
+
+  async function shardWithClaim() {
+    clock.now = T0;
+    const shard = { uid: newId(Date.now()), index: 0 };
+    await gate.apply(shard, { ...emptyDelta(START, 5), head: headAt(1), rules: RULES }, true);
+    const claim = claimOf('a');
+    await gate.admit(shard, [claim], 0);
+    return { shard, claim };
+  }
+
+  it('calls a shard damaged when a script failed half way', async () => {
+    const { shard, claim } = await shardWithClaim();
+    await redis().call('SET', keyOf('test', shard, 'keys'), 'not a hash');
+    const delta = { ...emptyDelta(headAt(1), 3), head: headAt(2), placed: [claim, claimOf('b', 1, 'key')] };
+    await expect(gate.apply(shard, delta, true)).rejects.toThrow('WRONGTYPE');
+    expect((await gate.state(shard)).status).toBe('damaged');
+    expect(await gate.admit(shard, [claimOf('c')], 0)).toBeNull();
+  });
+
+  it.each([
+    ['deleted', 'DEL', []],
+    ['trimmed', 'XTRIM', ['MAXLEN', '0']],
+  ])('calls a shard damaged when its queue was %s under pending claims', async (_how, command, args) => {
+    const { shard } = await shardWithClaim();
+    await redis().call(command, keyOf('test', shard, 'queue'), ...args);
+    expect((await gate.state(shard)).status).toBe('damaged');
+  });
+
+  it('admits nothing when Redis is out of memory, but still drains', async () => {
+    const { shard, claim } = await shardWithClaim();
+    await redis().call('CONFIG', 'SET', 'maxmemory', '1');
+    try {
+      await expect(gate.admit(shard, [claimOf('b')], 0)).rejects.toThrow('OOM');
+      const batch = await gate.take(shard);
+      await gate.apply(shard, { ...emptyDelta(headAt(1), 4), head: headAt(2), placed: [claim] }, false);
+      expect(await gate.settle(shard, batch, 2, () => '[]')).toBe(true);
+      expect(await gate.state(shard)).toMatchObject({ status: 'open', free: 4, queued: false });
+    } finally {
+      await redis().call('CONFIG', 'SET', 'maxmemory', '0');
+    }
+  });
+
+  it('goes on after its scripts were flushed', async () => {
+    const { shard } = await shardWithClaim();
+    await redis().call('SCRIPT', 'FLUSH');
+    expect((await gate.admit(shard, [claimOf('b')], 0))?.admissions[0]?.verdict).toBe('admitted');
+  });
+});
