@@ -1,0 +1,35 @@
+import { availableParallelism, cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { findProgram } from '../test/support/programs.js';
+import { SET_UPS, type SetUp } from './set-ups.js';
+import { type Plan, throughput } from './throughput.js';
+
+const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = { throughput };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    on: { type: 'string', default: Object.keys(SET_UPS).join() },
+    rounds: { type: 'string', default: '3' },
+    seconds: { type: 'string', default: '5' },
+  },
+});
+if (!findProgram('wrk')) throw new Error('The benchmark needs wrk: sudo apt-get install wrk');
+
+console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`The parts of the benchmark are: ${Object.keys(PARTS).join(', ')}`);
+  const setUps: SetUp[] = [];
+  try {
+    for (const key of values.on.split(',')) {
+      const start = SET_UPS[key];
+      if (start) setUps.push(await start());
+      else console.log(`Leaving out ${key}: it is unknown, or its servers are not installed`);
+    }
+    console.log(`\n${name}`);
+    await part(setUps, { rounds: Number(values.rounds), seconds: Number(values.seconds) });
+  } finally {
+    await Promise.all(setUps.map((setUp) => setUp.stop()));
+  }
+}

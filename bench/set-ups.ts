@@ -1,0 +1,28 @@
+import { type Instance, startInstance } from '../test/support/instance.js';
+import { findMariadb, findPostgres, findRedis } from '../test/support/programs.js';
+import { createDatabase, startMariadb, startPostgres, startRedis, type TestServer } from '../test/support/servers.js';
+
+export interface SetUp {
+  name: string;
+  shop: Instance;
+  /** The flags that name its Redis and database. */
+  flags: string[];
+  stop(): Promise<unknown>;
+}
+
+async function onRedis(name: string, startSql: () => Promise<TestServer>): Promise<SetUp> {
+  const [redis, sql] = await Promise.all([startRedis(), startSql()]);
+  const flags = ['--redis', redis.url, '--database', await createDatabase(sql.url)];
+  const shop = await startInstance(flags);
+  return { name, shop, flags, stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]) };
+}
+
+/** Each with default settings, so every commit is synced to disk. Those whose servers are not installed are absent. */
+export const SET_UPS: Record<string, (() => Promise<SetUp>) | undefined> = {
+  async embedded() {
+    const shop = await startInstance();
+    return { name: 'embedded', shop, flags: [], stop: () => shop.daemon.stop() };
+  },
+  mariadb: findRedis() && findMariadb() ? () => onRedis('Redis + MariaDB', startMariadb) : undefined,
+  postgres: findRedis() && findPostgres() ? () => onRedis('Redis + PostgreSQL', startPostgres) : undefined,
+};
