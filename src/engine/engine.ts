@@ -9,6 +9,7 @@ import { Follower } from './follower.js';
 import { addGauges } from './gauges.js';
 import { Loop } from './loop.js';
 import type { Monitor } from './monitor.js';
+import { readNotice } from './notice.js';
 import { Orders } from './orders.js';
 import type { Parts } from './parts.js';
 import type { Role } from './roles.js';
@@ -47,7 +48,7 @@ export class Engine implements Parts {
   readonly orders: Orders;
   readonly audit: Audit;
   readonly #loops: Loop[] = [];
-  #draining = false;
+  draining = false;
 
   constructor({ gate, ledger, monitor, role, buyerRate }: EngineOptions) {
     this.gate = gate;
@@ -73,7 +74,7 @@ export class Engine implements Parts {
     const works = this.role !== 'api';
     this.gate.listen({
       queued: (shard) => works && this.writer.wake(shard),
-      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(JSON.parse(notice)),
+      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(readNotice(notice)),
     });
     await this.clock.pass();
     await this.catalog.pass();
@@ -88,14 +89,14 @@ export class Engine implements Parts {
 
   /** Why the instance cannot sell now, if it cannot. */
   get trouble(): string | undefined {
-    if (this.#draining) return 'This instance is shutting down.';
+    if (this.draining) return 'This instance is shutting down.';
     if (this.clock.silentMs > SILENT_MS) return 'Redis is not answering.';
     return this.catalog.ageMs > SILENT_MS ? 'The database is not answering.' : undefined;
   }
 
   /** The first step of shutting down. The jobs go on, so that requests under way get their answers. */
   drain(): void {
-    this.#draining = true;
+    this.draining = true;
     this.waiters.hurry(DRAIN_WAIT_MS);
   }
 

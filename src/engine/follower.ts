@@ -23,22 +23,24 @@ export class Follower {
 
   constructor(private readonly parts: Parts) {}
 
-  /**
-   * Waits for a write, and shows it to this instance and to the gate before its caller answers anyone. A gate that
-   * is away does not fail the write: it is committed, and the sweep will bring the gate level.
-   */
+  /** Waits for a write, and shows it before its caller answers anyone. */
   async after<Result>(write: Written<Result>): Promise<Committed<Result> | Refusal> {
     const committed = await write;
-    if (committed instanceof Refusal) return committed;
-    const { sale, commit } = committed;
-    this.parts.catalog.put(sale);
-    if (commit) {
-      const applied = Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commit)));
-      await withDeadline(applied, APPLY_WAIT_MS, 'Applying a commit to the gate').catch((error) =>
-        this.parts.monitor.fault('follower', error),
-      );
-    }
+    if (!(committed instanceof Refusal)) await this.show(committed);
     return committed;
+  }
+
+  /**
+   * Shows a commit to this instance and to the gate. A gate that is away is no failure: the write is committed, and
+   * the sweep will bring the gate level.
+   */
+  async show({ sale, commit }: Committed<unknown>): Promise<void> {
+    this.parts.catalog.put(sale);
+    if (!commit) return;
+    const applied = Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commit)));
+    await withDeadline(applied, APPLY_WAIT_MS, 'Applying a commit to the gate').catch((error) =>
+      this.parts.monitor.fault('follower', error),
+    );
   }
 
   /** Brings a shard up to the ledger as it is now. Callers share a walk, but never one that began before their call. */

@@ -76,6 +76,7 @@ export interface Gate {
   /**
    * Drops a batch that the ledger decided at journal number `seq`, and calls `notice` if there can be other instances
    * to tell. False, with nothing done, if the shard has not applied that much: the units would be counted nowhere.
+   * Claims that the commit at `seq` placed may be left out of the batch.
    */
   settle(shard: ShardRef, batch: Batch, seq: number, notice: () => string): Promise<boolean>;
   state(shard: ShardRef): Promise<ShardState>;

@@ -1,3 +1,4 @@
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import cors from '@fastify/cors';
 import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
@@ -8,13 +9,14 @@ import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { MAX_BODY_BYTES, parseJsonBody } from './json-body.js';
 import { describeApi } from './openapi.js';
-import { problemOf, RequestError, sendProblem, setProblemHead } from './problems.js';
+import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
+import { PurchaseHandler } from './purchase-handler.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes } from './routes/buyer-orders.js';
 import { operationRoutes } from './routes/operations.js';
 import { publicSaleRoutes } from './routes/public-sales.js';
-import { PURCHASE_ROUTE, purchaseRoute } from './routes/purchase.js';
+import { purchaseRoute, takePurchase } from './routes/purchase.js';
 import { adminTokenRoute, demoSignInRoute } from './routes/tokens.js';
 import { compileValidator } from './validation.js';
 
@@ -30,14 +32,19 @@ export interface AppOptions {
   publicUrl?: string | undefined;
 }
 
-/** For the whole request to arrive. */
-const REQUEST_TIMEOUT_MS = 30_000;
+const TIMEOUTS = {
+  headersTimeout: 15_000,
+  requestTimeout: 30_000,
+  connectionsCheckingInterval: 5000,
+  // Longer than the minute for which balancers keep an idle connection, so that it is they who close it.
+  keepAliveTimeout: 72_000,
+};
 const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor): Refusal {
   if (error instanceof RequestError) return new Refusal(error.refusal, error.message);
   if (error.statusCode === 413) {
-    return new Refusal('too_large', `The body is over the limit of ${reply.request.routeOptions.bodyLimit} bytes.`);
+    return new Refusal('too_large', tooLarge(reply.request.routeOptions.bodyLimit));
   }
   if (error.statusCode && error.statusCode < 500) return new Refusal('invalid_request', error.message);
   monitor.fault('request', error);
@@ -45,11 +52,14 @@ function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor):
   return new Refusal(BUGS.some((bug) => error instanceof bug) ? 'internal_error' : 'unavailable');
 }
 
-function createApi(monitor: Monitor, trustProxy?: string): Api {
+type Shortcut = (request: IncomingMessage, response: ServerResponse) => boolean;
+
+function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): Api {
   const api = Fastify({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: REQUEST_TIMEOUT_MS,
+    serverFactory: (route) =>
+      createServer(TIMEOUTS, (request, response) => shortcut(request, response) || route(request, response)),
     // While draining, a request that still arrives is served, and its connection closed.
     return503OnClosing: false,
     frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, 'invalid_request', error.message),
@@ -69,9 +79,8 @@ function createApi(monitor: Monitor, trustProxy?: string): Api {
     done(null, body);
   });
   api.setNotFoundHandler((_request, reply) => sendProblem(reply, 'not_found'));
-  api.setErrorHandler((error: FastifyError, request, reply) => {
+  api.setErrorHandler((error: FastifyError, _request, reply) => {
     const { code, detail } = refusalFor(error, reply, monitor);
-    if (request.method === 'POST' && request.routeOptions.url === PURCHASE_ROUTE) monitor.answered(code);
     sendProblem(reply, code, detail);
   });
   api.addHook('preSerialization', (_request, reply, payload, done) => {
@@ -88,10 +97,28 @@ function createApi(monitor: Monitor, trustProxy?: string): Api {
   return api;
 }
 
+function eitherOf(first: BuyerTokens, second: BuyerTokens): Pick<BuyerTokens, 'verify'> {
+  return {
+    verify(token) {
+      const buyer = first.verify(token);
+      return buyer instanceof Refusal ? second.verify(token) : buyer;
+    },
+  };
+}
+
 /** Builds the HTTP server without starting it. */
 export async function buildApp(engine: Engine, options: AppOptions): Promise<Api> {
   const { tokens, demoTokens, corsOrigins } = options;
-  const api = createApi(engine.monitor, options.trustProxy);
+  const buyers = demoTokens ? eitherOf(demoTokens, tokens) : tokens;
+  const purchases = new PurchaseHandler(engine, buyers, options.maxRate);
+  // Fastify logs requests, adds the CORS headers, and closes connections while draining.
+  const mayBypass = engine.role !== 'worker' && !engine.monitor.log.isLevelEnabled('debug');
+  const shortcut: Shortcut = (request, response) =>
+    mayBypass &&
+    !engine.draining &&
+    !(corsOrigins.length > 0 && request.headers.origin) &&
+    takePurchase(purchases, request, response);
+  const api = createApi(engine.monitor, shortcut, options.trustProxy);
   const admin = requireAdmin(options.adminToken);
   if (engine.role === 'worker') {
     operationRoutes(api, engine, admin);
@@ -109,17 +136,9 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
   await describeApi(api, options.version, options.publicUrl);
   api.get('/', { schema: { hide: true } }, (_request, reply) => reply.redirect('docs'));
 
-  const buyers = demoTokens
-    ? {
-        verify(token: string) {
-          const buyer = demoTokens.verify(token);
-          return buyer instanceof Refusal ? tokens.verify(token) : buyer;
-        },
-      }
-    : tokens;
   operationRoutes(api, engine, admin);
   publicSaleRoutes(api, engine);
-  purchaseRoute(api, engine, buyers, options.maxRate);
+  purchaseRoute(api, purchases);
   if (demoTokens) demoSignInRoute(api, demoTokens);
   await api.register(async (scope: Api) => {
     scope.addHook('onRequest', requireBuyer(buyers));

@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
+import type { onRequestAsyncHookHandler, onRequestHookHandler } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { bearerToken } from './headers.js';
@@ -15,23 +15,15 @@ declare module 'fastify' {
 const NO_TOKEN = new Refusal('unauthorized');
 
 /** Tokens are checked on arrival, before the body is read. */
-export function requireBuyer(
-  tokens: Pick<BuyerTokens, 'verify'>,
-  refuse = (reply: FastifyReply, { code, detail }: Refusal) => sendProblem(reply, code, detail),
-) {
-  return (request: FastifyRequest, reply: FastifyReply, done: () => void): void => {
-    function settle(buyer: string | Refusal): void {
-      if (buyer instanceof Refusal) {
-        refuse(reply, buyer);
-        return;
-      }
-      request.buyerId = buyer;
-      done();
-    }
+export function requireBuyer(tokens: Pick<BuyerTokens, 'verify'>): onRequestAsyncHookHandler {
+  return async (request, reply) => {
     const token = bearerToken(request);
-    const buyer = token ? tokens.verify(token) : NO_TOKEN;
-    if (buyer instanceof Promise) void buyer.then(settle);
-    else settle(buyer);
+    const buyer = token ? await tokens.verify(token) : NO_TOKEN;
+    if (buyer instanceof Refusal) {
+      sendProblem(reply, buyer.code, buyer.detail);
+      return reply;
+    }
+    request.buyerId = buyer;
   };
 }
 

@@ -1,7 +1,7 @@
-import { createSigner, createVerifier } from 'fast-jwt';
-import { decodeProtectedHeader, errors, jwtVerify } from 'jose';
+import { compactVerify, decodeProtectedHeader, errors } from 'jose';
 import { isBuyerId, MAX_BUYER_ID_BYTES } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
+import { Hs256 } from './hs256.js';
 import type { Jwks } from './jwks.js';
 
 export interface TokenOptions {
@@ -12,27 +12,32 @@ export interface TokenOptions {
   jwks?: Jwks | undefined;
 }
 
-type Payload = Record<string, unknown>;
+/** The buyer's id. It comes at once for HS256. */
+export type Verified = string | Refusal | Promise<string | Refusal>;
 
 const PUBLIC_KEY_ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(' ');
 /** Allowed on `nbf` only: a token is used the moment it is issued, and the issuer's clock may run ahead. */
 const EARLY_SECONDS = 60;
 const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
 
+const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+const OWN_HEADER = encode({ alg: 'HS256', typ: 'JWT' });
+
 /** A numeric claim as it was written. JSON.parse would round a 64-bit id, and so merge buyers. */
-function digitsOf(token: string, claim: string): string | undefined {
-  const json = Buffer.from(token.split('.')[1] ?? '', 'base64url').toString();
+function digitsOf(json: string, claim: string): string | undefined {
   const text = JSON.parse(json.replace(STRING_OR_NUMBER, (all, number) => (number ? `"${number}"` : all)))[claim];
   return /^-?\d+$/.test(text) ? text : undefined;
 }
 
 function refuse(cause: string): Refusal {
-  return new Refusal('unauthorized', `The buyer token was refused: ${cause.replace(/\.$/, '')}.`);
+  return new Refusal('unauthorized', `The buyer token was refused: ${cause}.`);
 }
 
-function algorithmOf(token: string): string | undefined {
+const MALFORMED = refuse('it is malformed, or not a JWT');
+
+function attempt<Value>(read: () => Value): Value | undefined {
   try {
-    return decodeProtectedHeader(token).alg;
+    return read();
   } catch {
     return undefined;
   }
@@ -40,56 +45,69 @@ function algorithmOf(token: string): string | undefined {
 
 /** Signs and checks the JWTs that say who a buyer is. */
 export class BuyerTokens {
-  readonly #verifyHs256: (token: string) => Payload;
-  readonly #sign: (payload: Payload) => string;
+  readonly #hs256: Hs256;
+  /** A shop's tokens all have the same header, which need not be read again for each. */
+  #hs256Header = OWN_HEADER;
 
   constructor(private readonly options: TokenOptions) {
-    const { secret: key, issuer, audience } = options;
-    this.#sign = createSigner({ key, algorithm: 'HS256', iss: issuer, aud: audience });
-    this.#verifyHs256 = createVerifier({
-      key,
-      algorithms: ['HS256'],
-      allowedIss: issuer,
-      allowedAud: audience,
-      // fast-jwt checks a claim only if the token has it.
-      requiredClaims: ['exp', ...(issuer ? ['iss'] : []), ...(audience ? ['aud'] : [])],
-      clockTolerance: EARLY_SECONDS * 1000,
-    });
+    this.#hs256 = new Hs256(options.secret);
   }
 
   sign(buyerId: string, ttlSeconds: number): { token: string; expiresAt: number } {
+    const { subjectClaim, issuer: iss, audience: aud } = this.options;
     const exp = Math.ceil(Date.now() / 1000) + ttlSeconds;
-    return { token: this.#sign({ [this.options.subjectClaim]: buyerId, exp }), expiresAt: exp * 1000 };
+    const text = `${OWN_HEADER}.${encode({ [subjectClaim]: buyerId, exp, iss, aud })}`;
+    return { token: `${text}.${this.#hs256.sign(text)}`, expiresAt: exp * 1000 };
   }
 
-  /** The buyer's id. It comes at once for HS256, which is most of what a purchase costs. */
-  verify(token: string): string | Refusal | Promise<string | Refusal> {
-    const { jwks } = this.options;
-    if (jwks && PUBLIC_KEY_ALGORITHMS.includes(algorithmOf(token) ?? '')) return this.#verifyWithJwks(token, jwks);
-    try {
-      return this.#buyerOf(token, this.#verifyHs256(token));
-    } catch (error) {
-      return refuse((error as Error).message);
+  verify(token: string): Verified {
+    const payloadAt = token.indexOf('.') + 1;
+    const signatureAt = token.indexOf('.', payloadAt) + 1;
+    if (signatureAt === 0) return MALFORMED;
+    const header = token.slice(0, payloadAt - 1);
+    const payload = token.slice(payloadAt, signatureAt - 1);
+
+    if (header !== this.#hs256Header) {
+      const { jwks } = this.options;
+      const { alg, crit } = attempt(() => decodeProtectedHeader(token)) ?? {};
+      if (typeof alg !== 'string' || crit) return MALFORMED;
+      if (jwks && PUBLIC_KEY_ALGORITHMS.includes(alg)) return this.#verifyWithJwks(token, payload, jwks);
+      if (alg !== 'HS256')
+        return refuse(`its signature algorithm must be HS256${jwks ? ' or that of a JWKS key' : ''}`);
     }
+    if (!this.#hs256.verify(token.slice(0, signatureAt - 1), token.slice(signatureAt))) {
+      return refuse('its signature is wrong');
+    }
+    this.#hs256Header = header;
+    return this.#buyerOf(payload);
   }
 
-  async #verifyWithJwks(token: string, jwks: Jwks): Promise<string | Refusal> {
-    const { issuer, audience } = this.options;
+  async #verifyWithJwks(token: string, payload: string, jwks: Jwks): Promise<string | Refusal> {
     try {
-      const rules = { issuer, audience, algorithms: PUBLIC_KEY_ALGORITHMS, clockTolerance: EARLY_SECONDS };
-      return this.#buyerOf(token, (await jwtVerify(token, jwks.getKey, rules)).payload);
+      await compactVerify(token, jwks.getKey, { algorithms: PUBLIC_KEY_ALGORITHMS });
     } catch (error) {
       if (error instanceof errors.JOSEError) return refuse(error.message);
       return new Refusal('unavailable', "The keys of the shop's identity provider could not be fetched or used.");
     }
+    return this.#buyerOf(payload);
   }
 
-  #buyerOf(token: string, payload: Payload): string | Refusal {
-    if (typeof payload.exp !== 'number') return refuse('it has no exp claim');
-    if (payload.exp * 1000 <= Date.now()) return refuse('it has expired');
-    const claim = this.options.subjectClaim;
-    const buyerId = typeof payload[claim] === 'number' ? digitsOf(token, claim) : payload[claim];
+  #buyerOf(payload: string): string | Refusal {
+    const { issuer, audience, subjectClaim } = this.options;
+    const json = Buffer.from(payload, 'base64url').toString();
+    const claims: Record<string, unknown> | undefined = attempt(() => JSON.parse(json));
+    if (!claims) return MALFORMED;
+
+    const { exp, nbf = 0, iss, aud, [subjectClaim]: subject } = claims;
+    const now = Date.now() / 1000;
+    if (typeof exp !== 'number') return refuse('its exp claim must be a number');
+    if (exp <= now) return refuse('it has expired');
+    if (typeof nbf !== 'number' || nbf > now + EARLY_SECONDS) return refuse('it is not active yet');
+    if (issuer && iss !== issuer) return refuse(`its iss claim must be ${issuer}`);
+    if (audience && ![aud].flat().includes(audience)) return refuse(`its aud claim must include ${audience}`);
+
+    const buyerId = typeof subject === 'number' ? digitsOf(json, subjectClaim) : subject;
     if (typeof buyerId === 'string' && isBuyerId(buyerId)) return buyerId;
-    return refuse(`its ${claim} claim must be an integer, or text of 1 to ${MAX_BUYER_ID_BYTES} bytes in UTF-8`);
+    return refuse(`its ${subjectClaim} claim must be an integer, or text of 1 to ${MAX_BUYER_ID_BYTES} bytes in UTF-8`);
   }
 }

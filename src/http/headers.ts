@@ -1,16 +1,18 @@
-import type { FastifyRequest } from 'fastify';
+import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../domain/refusal.js';
+
+export type WithHeaders = Pick<IncomingMessage, 'headers'>;
 
 const MAX_WAIT_SECONDS = 30;
 const MAX_KEY_LENGTH = 255;
 
-export function bearerToken(request: FastifyRequest): string | undefined {
+export function bearerToken(request: WithHeaders): string | undefined {
   const header = request.headers.authorization;
   return header && /^bearer /i.test(header) ? header.slice(7).trim() : undefined;
 }
 
 /** How long the client would wait, by its Prefer header (RFC 7240). Preferences that are not understood are ignored. */
-export function preferredWaitMs(request: FastifyRequest, usualMs: number): number {
+export function preferredWaitMs(request: WithHeaders, usualMs: number): number {
   const { prefer } = request.headers;
   if (typeof prefer !== 'string') return usualMs;
   const seconds = /(?:^|,)\s*wait\s*=\s*"?(\d+)"?\s*(?:$|[,;])/i.exec(prefer)?.[1];
@@ -18,12 +20,12 @@ export function preferredWaitMs(request: FastifyRequest, usualMs: number): numbe
   return prefersAsync(request) ? 0 : usualMs;
 }
 
-export function prefersAsync({ headers: { prefer } }: FastifyRequest): boolean {
+export function prefersAsync({ headers: { prefer } }: WithHeaders): boolean {
   return typeof prefer === 'string' && /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(prefer);
 }
 
 /** The standard quotes the key and most clients do not. Both spellings are the same key. */
-export function idempotencyKey(request: FastifyRequest): string | undefined | Refusal {
+export function idempotencyKey(request: WithHeaders): string | undefined | Refusal {
   const header = request.headers['idempotency-key'];
   if (typeof header !== 'string') return undefined;
   const key = header.length > 1 && header.startsWith('"') && header.endsWith('"') ? header.slice(1, -1) : header;

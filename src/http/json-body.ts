@@ -1,5 +1,5 @@
-import type { FastifyRequest } from 'fastify';
 import { isStorable } from '../domain/ids.js';
+import type { WithHeaders } from './headers.js';
 import { RequestError } from './problems.js';
 
 export const MAX_BODY_BYTES = 65_536;
@@ -25,7 +25,7 @@ function checkValue(value: unknown, path: string, depth: number): void {
 }
 
 /** An empty body is an empty object, whatever its Content-Type. */
-export function parseJsonBody(request: FastifyRequest, bytes: Buffer): unknown {
+export function parseJsonBody(request: WithHeaders, bytes: Buffer): unknown {
   if (bytes.length === 0) return {};
   if (!/^application\/([\w.-]+\+)?json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     throw new RequestError('Send the body as JSON, with the header "Content-Type: application/json".');

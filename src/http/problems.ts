@@ -1,4 +1,4 @@
-import { STATUS_CODES } from 'node:http';
+import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { Refusal, type RefusalCode } from '../domain/refusal.js';
 
@@ -29,7 +29,7 @@ export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> =
   },
 };
 
-export const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
+export const tooLarge = (limitBytes: number) => `The body is over the limit of ${limitBytes} bytes.`;
 
 /** RFC 9457. With the type `about:blank` the title is the status's own phrase, and `code` tells problems apart. */
 export function problemOf({ code, detail }: Refusal) {
@@ -37,20 +37,37 @@ export function problemOf({ code, detail }: Refusal) {
   return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: detail ?? usual };
 }
 
-export function setProblemHead(reply: FastifyReply, code: RefusalCode): void {
+function headersOf(code: RefusalCode): Record<string, string> {
   const { status } = PROBLEMS[code];
-  reply.code(status).header('content-type', PROBLEM_TYPE);
-  if (status === 401) reply.header('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) reply.header('retry-after', '1');
+  return {
+    'content-type': 'application/problem+json; charset=utf-8',
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+    // The rest of an oversized body is not worth reading.
+    ...(status === 413 && { connection: 'close' }),
+    ...((status === 429 || status === 503) && { 'retry-after': '1' }),
+  };
 }
 
-const USUAL_BODIES = new Map(
-  (Object.keys(PROBLEMS) as RefusalCode[]).map((code) => [code, JSON.stringify(problemOf(new Refusal(code)))]),
-);
+export function setProblemHead(reply: FastifyReply, code: RefusalCode): FastifyReply {
+  return reply.code(PROBLEMS[code].status).headers(headersOf(code));
+}
 
 export function sendProblem(reply: FastifyReply, code: RefusalCode, detail?: string): void {
-  setProblemHead(reply, code);
-  reply.send(detail === undefined ? USUAL_BODIES.get(code) : JSON.stringify(problemOf(new Refusal(code, detail))));
+  setProblemHead(reply, code).send(JSON.stringify(problemOf(new Refusal(code, detail))));
+}
+
+function prepare(code: RefusalCode, detail?: string) {
+  const body = JSON.stringify(problemOf(new Refusal(code, detail)));
+  const headers = Object.entries({ ...headersOf(code), 'content-length': String(Buffer.byteLength(body)) }).flat();
+  return { status: PROBLEMS[code].status, headers, body };
+}
+
+const PREPARED = new Map((Object.keys(PROBLEMS) as RefusalCode[]).map((code) => [code, prepare(code)]));
+
+/** For a response that Fastify does not own. */
+export function writeProblem(response: ServerResponse, code: RefusalCode, detail?: string): void {
+  const { status, headers, body } = (detail === undefined && PREPARED.get(code)) || prepare(code, detail);
+  response.writeHead(status, headers).end(body);
 }
 
 /** Goes on with the value, or passes a refusal through. A route that returns a refusal answers with its problem. */

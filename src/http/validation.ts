@@ -1,5 +1,5 @@
 import type { FastifySchemaCompiler } from 'fastify';
-import type { TObject } from 'typebox';
+import type { Static, TObject } from 'typebox';
 import { Compile } from 'typebox/compile';
 import type { TLocalizedValidationError } from 'typebox/error';
 import { RequestError } from './problems.js';
@@ -43,6 +43,15 @@ function readQuery(schema: TObject, query: Record<string, unknown>): Record<stri
     else read[name] = type === 'integer' && /^-?\d+$/.test(String(value)) ? Number(value) : value;
   }
   return read;
+}
+
+/** For a route that reads its own body. The reader throws a RequestError. */
+export function bodyReader<Schema extends TObject>(schema: Schema): (body: unknown) => Static<Schema> {
+  const validator = Compile(schema);
+  return (body) => {
+    if (validator.Check(body)) return body as Static<Schema>;
+    throw new RequestError(explain(schema, validator.Errors(body)));
+  };
 }
 
 /** Fastify's own validator would drop unknown fields, and read `true` and "1" as the number 1. */

@@ -1,10 +1,16 @@
+import { createHmac } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { shardOf } from '../../src/domain/delta.js';
 import { newId, timeOfId } from '../../src/domain/ids.js';
 import { fromDecimal, toDecimal } from '../../src/domain/money.js';
+import { failedOrder, placedOrder } from '../../src/domain/order.js';
+import { START } from '../../src/domain/sale.js';
+import { readNotice, writeNotice } from '../../src/engine/notice.js';
+import { Hs256 } from '../../src/http/hs256.js';
 import { TokenBucket } from '../../src/http/token-bucket.js';
 import { times } from '../support/client.js';
+import { claimOf, newSale } from '../support/fixtures.js';
 
 describe('money', () => {
   it.each([
@@ -53,5 +59,47 @@ describe('the token bucket', () => {
     const start = Math.ceil(performance.now());
     const takenAt = (ms: number) => times(50, () => bucket.take(start + ms)).filter(Boolean).length;
     expect([0, 0, 350, 60_000].map(takenAt)).toEqual([10, 0, 3, 10]);
+  });
+});
+
+describe('HS256', () => {
+  it("agrees with Node's HMAC for any secret and text, and with nothing else", () => {
+    const secrets = fc.string({ unit: 'grapheme', maxLength: 90, size: 'max' });
+    const property = fc.property(
+      secrets,
+      fc.string({ maxLength: 300, size: 'max' }),
+      fc.nat(42),
+      (secret, text, at) => {
+        const hs256 = new Hs256(secret);
+        const right = createHmac('sha256', secret).update(text).digest('base64url');
+        const wrong = [`${right.slice(0, at)}*${right.slice(at + 1)}`, right.slice(0, at), `${right}A`];
+        expect([right, ...wrong].map((signature) => hs256.verify(text, signature))).toEqual([
+          true,
+          false,
+          false,
+          false,
+        ]);
+      },
+    );
+    fc.assert(property, { seed: 2104, numRuns: 500 });
+  });
+});
+
+describe('a notice', () => {
+  it('tells other instances exactly what was decided', () => {
+    const sale = { ...newSale(9), uid: 'u', createdAt: 0, counts: { stock: 9, held: 0, sold: 0 }, head: START };
+    const placed = (buyerId: string, now = 5) => placedOrder(sale, claimOf(buyerId, buyerId.length), now);
+    const orders = [
+      placed('a'),
+      placed('张伟'),
+      failedOrder(sale, claimOf('c'), 5, 'sold_out'),
+      placed('d'),
+      placed('e', 1),
+    ];
+    const outcomes = [
+      ...orders.map((order) => ({ claimId: order.id, order })),
+      { claimId: 'alias', order: placed('f', 1) },
+    ];
+    expect(readNotice(writeNotice(outcomes))).toEqual(outcomes);
   });
 });

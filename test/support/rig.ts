@@ -27,7 +27,7 @@ export class Rig extends Engine {
   }
 
   async write(sale: Sale): Promise<void> {
-    await this.writer.pass(sale, shardsOf(sale));
+    await (await this.writer.pass(sale, shardsOf(sale))).told;
   }
 
   async level(sale: Sale): Promise<void> {

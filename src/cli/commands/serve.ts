@@ -1,9 +1,17 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { addServeFlags, readSettings, type ServeFlags } from '../settings.js';
 import { VERSION } from '../version.js';
 import { welcome } from '../welcome.js';
 
 const STOP_TIMEOUT_MS = 25_000;
+
+function tuneHeap(): void {
+  // On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
+  // Requests that wait for a commit outlive one young collection, from which V8 concludes that all will be long-lived.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+}
 
 async function serve(flags: ServeFlags): Promise<void> {
   const settings = readSettings(flags);
@@ -13,6 +21,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     import('../log.js'),
     import('prom-client'),
   ]);
+  tuneHeap();
   const log = createLog(settings.logLevel);
   const server = await startServer(settings, log);
   collectDefaultMetrics({ register: server.engine.monitor.registry });

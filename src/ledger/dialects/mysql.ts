@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
-import { CompiledQuery, Kysely, MysqlDialect, type MysqlPool, sql } from 'kysely';
+import { promisify } from 'node:util';
+import { CompiledQuery, MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
 import mysql from 'mysql2';
 import {
   CONNECT_TIMEOUT_MS,
@@ -13,6 +14,8 @@ import {
   SILENCE_TIMEOUT_MS,
 } from '../dialect.js';
 import type { Db } from '../tables.js';
+import { connect } from './connect.js';
+import { PipelinedDriver, type Server } from './pipelined-driver.js';
 
 const SESSION = [
   // The driver escapes values with backslashes, so a server set to NO_BACKSLASH_ESCAPES would read them as SQL.
@@ -46,6 +49,9 @@ function openPool(url: string): mysql.Pool {
     idleTimeout: (IDLE_TRANSACTION_SECONDS * 1000) / 2,
     connectTimeout: CONNECT_TIMEOUT_MS,
     decimalNumbers: true,
+    multipleStatements: true,
+    // It captures a stack for every query otherwise.
+    trace: false,
   });
   pool.on('connection', (connection) => {
     const socket = socketOf(connection);
@@ -79,15 +85,35 @@ async function schemaOf(db: Db): Promise<Schema> {
   };
 }
 
+function serverOf(pool: mysql.Pool): Server {
+  const prepared = new WeakSet<mysql.PoolConnection>();
+  const getConnection = promisify(pool.getConnection.bind(pool));
+  return {
+    async acquire() {
+      const connection = await getConnection();
+      const run = (statements: string[]) =>
+        new Promise<unknown>((resolve, reject) => {
+          connection.query(statements.join(';'), (error, results) => {
+            if (error) reject(error);
+            else resolve(statements.length > 1 ? (results as unknown[]).at(-1) : results);
+          });
+        });
+      return {
+        async send(queries) {
+          if (!prepared.has(connection)) await run(SESSION).then(() => prepared.add(connection));
+          const rows = await run(queries.map((query) => mysql.format(query.sql, [...query.parameters] as never)));
+          return Array.isArray(rows) ? rows : [];
+        },
+        release: () => connection.release(),
+      };
+    },
+    begin: (level) => (level ? [`set transaction isolation level ${level}`, 'begin'] : ['begin']),
+    close: promisify(pool.end.bind(pool)),
+  };
+}
+
 export function openMysql(url: string): Dialect {
-  const db: Db = new Kysely({
-    dialect: new MysqlDialect({
-      pool: openPool(url) as unknown as MysqlPool,
-      async onCreateConnection(connection) {
-        for (const statement of SESSION) await connection.executeQuery(CompiledQuery.raw(statement));
-      },
-    }),
-  });
+  const db = connect(new PipelinedDriver(serverOf(openPool(url))), new MysqlAdapter(), new MysqlQueryCompiler());
 
   return {
     db,

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
+import { CompiledQuery, PostgresAdapter, PostgresQueryCompiler, sql } from 'kysely';
 import pg from 'pg';
 import {
   CONNECT_TIMEOUT_MS,
@@ -10,7 +10,8 @@ import {
   POOL_SIZE,
   SILENCE_TIMEOUT_MS,
 } from '../dialect.js';
-import type { Db } from '../tables.js';
+import { connect } from './connect.js';
+import { PipelinedDriver, type Server } from './pipelined-driver.js';
 
 const SCHEMA_LOCK_ID = 0x646f6f72;
 
@@ -19,7 +20,6 @@ const SCHEMA_LOCK_ID = 0x646f6f72;
 const SESSION = `
   set lock_timeout = '${LOCK_TIMEOUT_SECONDS}s';
   set idle_in_transaction_session_timeout = '${IDLE_TRANSACTION_SECONDS}s';
-  set default_transaction_isolation = 'read committed';
   set enable_seqscan = off;
   set enable_bitmapscan = off;
   set jit = off`;
@@ -39,6 +39,7 @@ function openPool(url: string): pg.Pool {
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     application_name: 'doorbuster',
     types,
+    pipeline: true,
   });
   // A connection that breaks between queries emits an error, which would end the process. The pool drops the
   // connection, and the next query reports the trouble if it lasts.
@@ -52,15 +53,33 @@ function openPool(url: string): pg.Pool {
   return pool;
 }
 
+function serverOf(pool: pg.Pool): Server {
+  const prepared = new WeakSet<pg.PoolClient>();
+  return {
+    async acquire() {
+      const client = await pool.connect();
+      return {
+        async send(queries) {
+          const socket = socketOf(client);
+          socket.cork();
+          const setUp = prepared.has(client)
+            ? []
+            : [client.query(SESSION).then((done) => prepared.add(client) && done)];
+          // After an error the server ignores the rest of the transaction, and takes its COMMIT for a ROLLBACK.
+          const results = queries.map((query) => client.query(query.sql, [...query.parameters]));
+          socket.uncork();
+          return (await Promise.all([...setUp, ...results])).at(-1)?.rows ?? [];
+        },
+        release: () => client.release(),
+      };
+    },
+    begin: (level = 'read committed') => [`begin isolation level ${level}`],
+    close: () => pool.end(),
+  };
+}
+
 export function openPostgres(url: string): Dialect {
-  const db: Db = new Kysely({
-    dialect: new PostgresDialect({
-      pool: openPool(url),
-      async onCreateConnection(connection) {
-        await connection.executeQuery(CompiledQuery.raw(SESSION));
-      },
-    }),
-  });
+  const db = connect(new PipelinedDriver(serverOf(openPool(url))), new PostgresAdapter(), new PostgresQueryCompiler());
 
   return {
     db,

@@ -56,7 +56,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
       for (const row of parameters[0].rows) statement.run(row);
       return { rows: [] };
     }
-    return { rows: [], numAffectedRows: BigInt(statement.run(parameters).changes) };
+    statement.run(parameters);
+    return { rows: [] };
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {

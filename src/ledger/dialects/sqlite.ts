@@ -1,19 +1,8 @@
 import Database from 'better-sqlite3';
-import { CompiledQuery, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
+import { CompiledQuery, SqliteAdapter, SqliteQueryCompiler, sql } from 'kysely';
 import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS } from '../dialect.js';
-import type { Db } from '../tables.js';
+import { connect } from './connect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
-
-function connect(driver: SqliteDriver): Db {
-  return new Kysely({
-    dialect: {
-      createDriver: () => driver,
-      createAdapter: () => new SqliteAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-    },
-  });
-}
 
 export function openSqlite(file: string): Dialect {
   const writer = new Database(file, { timeout: LOCK_TIMEOUT_SECONDS * 1000 });
@@ -29,8 +18,8 @@ export function openSqlite(file: string): Dialect {
   const reader = new Database(file, { readonly: true });
 
   // A deferred transaction that reads and then writes fails with BUSY_SNAPSHOT if anyone wrote in between.
-  const db = connect(new SqliteDriver(writer, 'begin immediate'));
-  const snapshots = connect(new SqliteDriver(reader, 'begin'));
+  const db = connect(new SqliteDriver(writer, 'begin immediate'), new SqliteAdapter(), new SqliteQueryCompiler());
+  const snapshots = connect(new SqliteDriver(reader, 'begin'), new SqliteAdapter(), new SqliteQueryCompiler());
 
   return {
     db,

@@ -1,0 +1,42 @@
+import type { Order, Outcome } from '../domain/order.js';
+
+/** An order that differs from the last full one before it only in these. Nearly all in a batch do. */
+type Short = [id: string, buyerId: string, quantity: number];
+
+function isLike(order: Order, model: Order): boolean {
+  return (
+    order.createdAt === model.createdAt &&
+    order.status === model.status &&
+    order.reason === model.reason &&
+    order.expiresAt === model.expiresAt &&
+    order.confirmedAt === model.confirmedAt &&
+    order.unitPrice.amount === model.unitPrice.amount &&
+    order.title === model.title &&
+    order.sku === model.sku &&
+    order.details === model.details
+  );
+}
+
+/** The outcomes of one sale's batch, as the writer tells them to other instances. */
+export function writeNotice(outcomes: Outcome[]): string {
+  let model: Order | undefined;
+  const parts = outcomes.map((outcome): Outcome | Short => {
+    const { claimId, order } = outcome;
+    if (model && claimId === order.id && isLike(order, model)) return [order.id, order.buyerId, order.quantity];
+    model = order;
+    return outcome;
+  });
+  return JSON.stringify(parts);
+}
+
+export function readNotice(notice: string): Outcome[] {
+  let model: Order;
+  return (JSON.parse(notice) as (Outcome | Short)[]).map((part) => {
+    if (!Array.isArray(part)) {
+      model = part.order;
+      return part;
+    }
+    const [id, buyerId, quantity] = part;
+    return { claimId: id, order: { ...model, id, buyerId, quantity } };
+  });
+}

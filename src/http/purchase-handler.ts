@@ -1,0 +1,151 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import Type from 'typebox';
+import { Refusal, type RefusalCode } from '../domain/refusal.js';
+import { MAX_STOCK, type Sale } from '../domain/sale.js';
+import type { Engine } from '../engine/engine.js';
+import type { Answer } from '../engine/purchase.js';
+import { NO_SUCH_SALE } from '../engine/sales.js';
+import type { BuyerTokens } from './buyer-tokens.js';
+import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './headers.js';
+import { parseJsonBody } from './json-body.js';
+import { type RequestError, tooLarge, writeProblem } from './problems.js';
+import { Strict } from './schemas/common.js';
+import { viewOrder } from './schemas/order.js';
+import { TokenBucket } from './token-bucket.js';
+import { bodyReader } from './validation.js';
+
+const MAX_PURCHASE_BYTES = 4096;
+const USUAL_WAIT_MS = 2000;
+const STATUSES = { placed: 201, repeated: 200, queued: 202 };
+const NO_TOKEN = new Refusal('unauthorized');
+
+export const PurchaseBody = Strict({
+  quantity: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_STOCK, default: 1 })),
+});
+
+const readBody = bodyReader(PurchaseBody);
+
+interface Call {
+  request: IncomingMessage;
+  response: ServerResponse;
+  saleId: string;
+  buyerId: string;
+}
+
+/**
+ * The one call that the crowd makes. It works on Node's own request and response, and with callbacks, because a
+ * framework's objects and promises would cost more than refusing a buyer does.
+ */
+export class PurchaseHandler {
+  readonly #bucket: TokenBucket | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly tokens: Pick<BuyerTokens, 'verify'>,
+    maxRate?: number,
+  ) {
+    this.#bucket = maxRate === undefined ? undefined : new TokenBucket(maxRate);
+  }
+
+  handle(request: IncomingMessage, response: ServerResponse, saleId: string): void {
+    const code = this.#refuseAnyone(request, saleId);
+    if (code) {
+      this.#refuse(response, code);
+      return;
+    }
+    const token = bearerToken(request);
+    const buyer = token ? this.tokens.verify(token) : NO_TOKEN;
+    if (buyer instanceof Promise) void buyer.then((late) => this.#receive(request, response, saleId, late));
+    else this.#receive(request, response, saleId, buyer);
+  }
+
+  #refuseAnyone({ headers }: IncomingMessage, saleId: string): RefusalCode | undefined {
+    if (this.#bucket && !this.#bucket.take()) return 'rate_limited';
+    if (Number(headers['content-length']) > MAX_PURCHASE_BYTES) return 'too_large';
+    // A request with a key may be a winner's retry.
+    if (headers['idempotency-key'] !== undefined) return undefined;
+    const sale = this.engine.catalog.get(saleId);
+    return sale && sale.terms.visibility !== 'draft' ? this.engine.buying.refuseLocally(sale) : undefined;
+  }
+
+  #receive(request: IncomingMessage, response: ServerResponse, saleId: string, buyerId: string | Refusal): void {
+    if (buyerId instanceof Refusal) {
+      this.#refuse(response, buyerId.code, buyerId.detail);
+      return;
+    }
+    const call = { request, response, saleId, buyerId };
+    const { headers } = request;
+    if (!(Number(headers['content-length']) > 0 || headers['transfer-encoding'])) {
+      this.#find(call, 1);
+      return;
+    }
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MAX_PURCHASE_BYTES) chunks.push(chunk);
+      else if (!response.headersSent) this.#refuse(response, 'too_large');
+    });
+    request.on('end', () => size <= MAX_PURCHASE_BYTES && this.#parse(call, Buffer.concat(chunks, size)));
+  }
+
+  #parse(call: Call, bytes: Buffer): void {
+    let quantity: number;
+    try {
+      quantity = readBody(parseJsonBody(call.request, bytes)).quantity ?? 1;
+    } catch (error) {
+      this.#refuse(call.response, 'invalid_request', (error as RequestError).message);
+      return;
+    }
+    this.#find(call, quantity);
+  }
+
+  #find(call: Call, quantity: number): void {
+    const { catalog } = this.engine;
+    const known = catalog.get(call.saleId);
+    if (known) {
+      this.#buy(call, known, quantity);
+      return;
+    }
+    catalog.find(call.saleId).then(
+      (sale) =>
+        sale ? this.#buy(call, sale, quantity) : this.#refuse(call.response, 'not_found', NO_SUCH_SALE.detail),
+      () => this.#refuse(call.response, 'unavailable'),
+    );
+  }
+
+  #buy(call: Call, sale: Sale, quantity: number): void {
+    const { request, buyerId } = call;
+    const key = idempotencyKey(request);
+    if (key instanceof Refusal) {
+      this.#refuse(call.response, key.code, key.detail);
+      return;
+    }
+    const purchase = { buyerId, quantity, idempotencyKey: key, waitMs: preferredWaitMs(request, USUAL_WAIT_MS) };
+    void this.engine.buying.buy(sale, purchase).then((answer) => this.#answer(call, sale, answer));
+  }
+
+  #answer({ request, response }: Call, sale: Sale, answer: Answer): void {
+    if (answer instanceof Refusal) {
+      // A draft does not exist for buyers, though one who won before it was hidden can still retry.
+      const { code, detail } =
+        sale.terms.visibility === 'draft' && answer.code !== 'unavailable' ? NO_SUCH_SALE : answer;
+      this.#refuse(response, code, detail);
+      return;
+    }
+    const { kind, order } = answer;
+    this.engine.monitor.answered(kind);
+    const body = JSON.stringify(viewOrder(order));
+    const headers = [
+      ...['content-type', 'application/json; charset=utf-8', 'content-length', String(Buffer.byteLength(body))],
+      ...['location', `/v1/sales/${order.saleId}/orders/${order.id}`],
+    ];
+    if (kind === 'queued' && prefersAsync(request)) headers.push('preference-applied', 'respond-async');
+    response.writeHead(STATUSES[kind], headers).end(body);
+  }
+
+  #refuse(response: ServerResponse, code: RefusalCode, detail?: string): void {
+    this.engine.monitor.answered(code);
+    writeProblem(response, code, code === 'too_large' ? tooLarge(MAX_PURCHASE_BYTES) : detail);
+  }
+}
