@@ -1,10 +1,11 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { findProgram } from '../test/support/programs.js';
+import { expiry } from './expiry.js';
 import { SET_UPS, type SetUp } from './set-ups.js';
 import { type Plan, throughput } from './throughput.js';
 
-const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = { throughput };
+const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = { throughput, expiry };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

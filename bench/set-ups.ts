@@ -7,14 +7,16 @@ export interface SetUp {
   shop: Instance;
   /** The flags that name its Redis and database. */
   flags: string[];
+  database?: string;
   stop(): Promise<unknown>;
 }
 
 async function onRedis(name: string, startSql: () => Promise<TestServer>): Promise<SetUp> {
   const [redis, sql] = await Promise.all([startRedis(), startSql()]);
-  const flags = ['--redis', redis.url, '--database', await createDatabase(sql.url)];
+  const database = await createDatabase(sql.url);
+  const flags = ['--redis', redis.url, '--database', database];
   const shop = await startInstance(flags);
-  return { name, shop, flags, stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]) };
+  return { name, shop, flags, database, stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]) };
 }
 
 /** Each with default settings, so every commit is synced to disk. Those whose servers are not installed are absent. */

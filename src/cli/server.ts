@@ -6,10 +6,14 @@ import type { Api } from '../http/api.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
 import { Jwks } from '../http/jwks.js';
+import { Payments } from '../payments/payments.js';
+import { Sandbox } from '../payments/providers/sandbox.js';
+import { Providers } from '../payments/providers.js';
 import { connectGate, connectLedger } from './connections.js';
 import { demoFolder, lockDataFolder, privateFile } from './data-folder.js';
 import { createSampleSales, demoSecret } from './demo.js';
 import { causeOf, Failure } from './failure.js';
+import { openProviders } from './payment-settings.js';
 import { ADMIN_TOKEN, JWT_SECRET, storedSecret } from './secrets.js';
 import type { Settings } from './settings.js';
 import { VERSION } from './version.js';
@@ -60,9 +64,22 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   defer(() => ledger.close());
   const gate = await connectGate(settings.redis, settings.namespace, monitor);
   defer(() => gate.close());
-  const engine = new Engine({ gate, ledger, monitor, role, buyerRate });
+  const sandbox = demo ? new Sandbox(demoSecret(secret)) : undefined;
+  const providers = new Providers(sandbox ? [sandbox] : await openProviders(settings.payments));
+  const paymentGraceMs = settings.paymentGraceSeconds * 1000;
+  const engine = new Engine({
+    gate,
+    ledger,
+    monitor,
+    role,
+    buyerRate,
+    paymentGraceMs,
+    refusePrice: providers.refusePrice,
+  });
   defer(() => engine.stop());
   await engine.start();
+  const payments = await Payments.create(engine, providers, settings.publicUrl);
+  payments.start();
   if (demo) await createSampleSales(engine);
 
   const { jwksUrl, jwtIssuer: issuer, jwtAudience: audience, jwtSubjectClaim: subjectClaim } = settings;
@@ -73,6 +90,9 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
     adminToken,
     tokens: new BuyerTokens({ secret, subjectClaim, issuer, audience, jwks }),
     demoTokens: demo ? new BuyerTokens({ secret: demoSecret(secret), subjectClaim: 'sub' }) : undefined,
+    payments,
+    sandbox,
+    loginUrl: settings.loginUrl,
     maxRate: settings.maxRate,
     corsOrigins: settings.corsOrigin ?? [],
     trustProxy: settings.trustProxy,
@@ -82,7 +102,9 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
     engine.drain();
     return closeHttp(api);
   });
-  return { url: await listen(api, settings), folder, engine };
+  const url = await listen(api, settings);
+  if (sandbox) sandbox.notifyUrl = `${url}/v1/payments/sandbox/notify`;
+  return { url, folder, engine };
 }
 
 /** Puts the parts together. They are closed in reverse, also when the start fails half way. */

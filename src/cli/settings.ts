@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { MAX_GRACE_SECONDS } from '../domain/payment.js';
 import { ROLES, type Role } from '../engine/roles.js';
 import { Failure } from './failure.js';
 import { DEFAULT_DATA, integer, matching, setting, urlWith, webUrl } from './options.js';
+import { type PaymentSettings, readPaymentSettings } from './payment-settings.js';
 import { ADMIN_TOKEN, givenSecret, JWT_SECRET } from './secrets.js';
 
 const MIN_JWT_SECRET_BYTES = 32;
@@ -23,6 +25,8 @@ export interface ServeFlags {
   corsOrigin?: string[];
   trustProxy?: string;
   publicUrl?: string;
+  loginUrl?: string;
+  paymentGraceSeconds: number;
   logLevel: string;
   demo?: boolean;
 }
@@ -30,6 +34,7 @@ export interface ServeFlags {
 export interface Settings extends ServeFlags {
   adminToken?: string | undefined;
   jwtSecret?: string | undefined;
+  payments?: PaymentSettings;
 }
 
 const databaseUrl = urlWith('--database', 'mysql', 'postgres', 'postgresql');
@@ -72,10 +77,14 @@ export function addServeFlags(command: Command): Command {
     setting('--cors-origin <origins>', 'origins whose pages may call the API, separated by commas').argParser(origins),
     setting('--trust-proxy <addresses>', 'addresses or CIDR ranges of proxies whose X-Forwarded-For is believed'),
     setting('--public-url <url>', 'the address at which buyers reach this server').argParser(webUrl('--public-url')),
+    setting('--login-url <url>', "the shop's page that signs a buyer in").argParser(webUrl('--login-url')),
+    setting('--payment-grace-seconds <n>', 'how long a hold outlives its time while its provider is asked')
+      .default(15)
+      .argParser(integer(0, MAX_GRACE_SECONDS)),
     setting('--log-level <level>', 'debug adds a line for each request')
       .choices(['debug', 'info', 'warn', 'error', 'silent'])
       .default('info'),
-    setting('--demo', 'sample sales and sign-in by name, in a data folder of their own'),
+    setting('--demo', 'sample sales, sign-in by name and a sandbox payment, in a data folder of their own'),
   ];
   for (const flag of flags) command.addOption(flag);
   return command;
@@ -127,5 +136,20 @@ export function readSettings(flags: ServeFlags): Settings {
       throw new Failure(`With --redis, all instances must share their ledger and secrets. Set ${missing.join(', ')}.`);
     }
   }
-  return { ...flags, database, redis, adminToken, jwtSecret, publicUrl: flags.publicUrl?.replace(/\/+$/, '') };
+  // Anyone can sign in to a demo, so it never gets near real money.
+  const payments = flags.demo ? {} : readPaymentSettings();
+  if (Object.values(payments).some(Boolean) && !flags.publicUrl) {
+    throw new Failure(
+      'A payment provider needs --public-url, the address to which it sends its notices and the buyer.',
+    );
+  }
+  return {
+    ...flags,
+    database,
+    redis,
+    adminToken,
+    jwtSecret,
+    payments,
+    publicUrl: flags.publicUrl?.replace(/\/+$/, ''),
+  };
 }

@@ -1,7 +1,7 @@
 import type { OrderStatus } from './order.js';
 import type { Counts, Head, Terms } from './sale.js';
 
-export type Actor = 'buyer' | 'admin' | 'system';
+export type Actor = 'buyer' | 'admin' | 'provider' | 'system';
 
 export type MovedStatus = Exclude<OrderStatus, 'queued' | 'failed'>;
 

@@ -1,28 +1,66 @@
 import { type Money, sameMoney } from './money.js';
 import { type Order, totalOf } from './order.js';
+import { Refusal } from './refusal.js';
 
 export const PAYMENT_STATUSES = ['pending', 'applied', 'closed', 'refund_due', 'refunded'] as const;
-
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+export type RefundReason =
+  'wrong_amount' | 'too_late' | 'already_paid' | 'order_closed' | 'order_refunded' | 'order_lost';
 
-export type RefundReason = 'wrong_amount' | 'too_late' | 'already_paid' | 'order_closed' | 'order_refunded';
+export const DEVICES = ['desktop', 'mobile'] as const;
+export type Device = (typeof DEVICES)[number];
+
+export const MAX_GRACE_SECONDS = 60;
+export const MAX_PAYMENTS_AN_ORDER = 20;
+/** A refund is stuck once it has failed for this long, or has been due for the second, whatever its provider says. */
+export const STUCK_FAILING_MS = 5 * 60_000;
+export const STUCK_WAITING_MS = 24 * 3_600_000;
+
+/** A way to pay, as a provider opened it. */
+export interface Checkout {
+  /** What to do with `url`: send the buyer there, or show it as a QR code. */
+  type: 'redirect' | 'qr';
+  url: string;
+  /** After this the link may not open, and a buyer who asks again gets a new one. */
+  opensUntil: number;
+  /** After this the provider takes no money for it. */
+  payableUntil: number;
+  /** The provider's name for the checkout, if it does not go by ours. */
+  handle?: string;
+}
 
 export interface Payment {
+  /** Also the order number and the refund number at the provider. */
   id: string;
   orderId: string;
   saleId: string;
   provider: string;
-  /** The provider's own name for the payment. Unique with the provider. */
+  /** The provider's own name for the money, unique with the provider. Until there is money, our id. */
   reference: string;
   amount: Money;
   status: PaymentStatus;
   /** Why the money goes back. */
   reason: RefundReason | null;
   createdAt: number;
+  /** False if the shop took the money itself, and so has to pay it back itself. */
+  managed: boolean;
+  checkout: (Checkout & { device: Device; returnUrl: string }) | null;
+  refundDueAt: number | null;
+  /** When the provider is next asked about it. */
+  checkAt: number | null;
+  /** Why that failed the last time. */
+  error: string | null;
 }
 
-/** Word that money was taken. Without an amount, it is the order's total. */
-export type Receipt = Pick<Payment, 'provider' | 'reference'> & { amount?: Money };
+export type NewPayment = Pick<Payment, 'id' | 'provider'> & { checkout: NonNullable<Payment['checkout']> };
+
+/** Word that money was taken. */
+export interface Receipt extends Pick<Payment, 'provider' | 'reference'> {
+  /** Without it, the order's total. */
+  amount?: Money;
+  /** Set if the money came through a checkout of ours. */
+  paymentId?: string;
+}
 
 /**
  * Why this money cannot confirm this order, or null if it can.
@@ -33,4 +71,50 @@ export function refundReasonFor(order: Order, amount: Money, fitsAgain: boolean)
   if (order.status !== 'held' && order.status !== 'expired') return 'order_closed';
   if (!sameMoney(amount, totalOf(order))) return 'wrong_amount';
   return order.status === 'expired' && !fitsAgain ? 'too_late' : null;
+}
+
+export function isAwaitingMoney({ status }: Payment): boolean {
+  return status === 'pending' || status === 'closed';
+}
+
+export function isStuck({ status, refundDueAt, error }: Payment, now: number): boolean {
+  return status === 'refund_due' && now - (refundDueAt ?? now) >= (error ? STUCK_FAILING_MS : STUCK_WAITING_MS);
+}
+
+/** The payment that a buyer who asks again should be given again. */
+export function reusable(
+  payments: Payment[],
+  wanted: { provider: string; device: Device; returnUrl: string },
+  now: number,
+): Payment | undefined {
+  return payments.find(
+    ({ status, provider, checkout }) =>
+      status === 'pending' &&
+      provider === wanted.provider &&
+      checkout?.device === wanted.device &&
+      checkout.returnUrl === wanted.returnUrl &&
+      checkout.opensUntil > now,
+  );
+}
+
+/** Why the order cannot get another way to pay now, if it cannot. */
+export function refusePaying(order: Order, payments: Payment[], now: number): Refusal | undefined {
+  if (order.status !== 'held')
+    return new Refusal('invalid_status', `This order is ${order.status}. Only a held order can be paid.`);
+  if ((order.expiresAt ?? 0) <= now) return new Refusal('invalid_status', 'The time to pay for this order is over.');
+  if (payments.length < MAX_PAYMENTS_AN_ORDER) return undefined;
+  return new Refusal(
+    'invalid_status',
+    `This order has had ${MAX_PAYMENTS_AN_ORDER} ways to pay. Use one of them, or cancel it.`,
+  );
+}
+
+/** Notices get lost, so an open payment is looked up now and then, ever more rarely, and when its hold ends. */
+export function nextLookUp(createdAt: number, holdEndsAt: number, now: number): number {
+  return Math.min(holdEndsAt, now + Math.max(60_000, 3 * (now - createdAt)));
+}
+
+/** Waiting as long again as the matter is old doubles the pause each time. */
+export function nextRetry(since: number, now: number): number {
+  return now + Math.min(Math.max(1000, now - since), 3_600_000);
 }

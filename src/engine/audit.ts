@@ -5,7 +5,7 @@ import { availableOf, type Sale, sameHead } from '../domain/sale.js';
 import type { ShardRef, ShardState } from '../gate/gate.js';
 import type { Follower } from './follower.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
-import { type Report, recountJournal, recountOrders } from './recount.js';
+import { checkRefunds, type Report, recountJournal, recountOrders } from './recount.js';
 import { NO_SUCH_SALE } from './sales.js';
 
 const MAX_PROBLEMS = 100;
@@ -53,6 +53,7 @@ export class Audit {
       const units = await recountJournal(read, sale, report);
       for (const shard of reachable) await this.#checkShard(sale, shard, units, report);
       await recountOrders(read, sale, units, report);
+      await checkRefunds(read, saleId, report);
     });
     return { ok: problems.length === 0, problems };
   }

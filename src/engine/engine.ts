@@ -13,7 +13,7 @@ import { readNotice } from './notice.js';
 import { Orders } from './orders.js';
 import type { Parts } from './parts.js';
 import type { Role } from './roles.js';
-import { Sales } from './sales.js';
+import { type RefusePrice, Sales } from './sales.js';
 import { SWEEP_PAUSE_MS, Sweep } from './sweep.js';
 import { WAITERS_PAUSE_MS, Waiters } from './waiters.js';
 import { Writer } from './writer.js';
@@ -24,6 +24,9 @@ export interface EngineOptions {
   monitor: Monitor;
   role: Role;
   buyerRate: number;
+  paymentGraceMs?: number;
+  /** Refuses a price that buyers would have no way to pay. */
+  refusePrice?: RefusePrice;
 }
 
 const CLOCK_PAUSE_MS = 500;
@@ -50,7 +53,7 @@ export class Engine implements Parts {
   readonly #loops: Loop[] = [];
   draining = false;
 
-  constructor({ gate, ledger, monitor, role, buyerRate }: EngineOptions) {
+  constructor({ gate, ledger, monitor, role, buyerRate, paymentGraceMs = 0, refusePrice }: EngineOptions) {
     this.gate = gate;
     this.ledger = ledger;
     this.monitor = monitor;
@@ -61,9 +64,9 @@ export class Engine implements Parts {
     this.waiters = new Waiters(this);
     this.writer = new Writer(this, this.follower, this.waiters);
     this.sweep = new Sweep(this, this.follower, this.writer);
-    this.expiry = new Expiry(this, this.follower);
+    this.expiry = new Expiry(this, this.follower, paymentGraceMs);
     this.buying = new Buying(this, this.follower, this.waiters, buyerRate);
-    this.sales = new Sales(this, this.follower);
+    this.sales = new Sales(this, this.follower, refusePrice);
     this.orders = new Orders(this, this.follower, this.waiters);
     this.audit = new Audit(this, this.follower);
     addGauges(this, this.waiters);
@@ -78,13 +81,13 @@ export class Engine implements Parts {
     });
     await this.clock.pass();
     await this.catalog.pass();
-    this.#repeat('clock', CLOCK_PAUSE_MS, this.clock);
-    this.#repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
-    this.#repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
+    this.repeat('clock', CLOCK_PAUSE_MS, this.clock);
+    this.repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
+    this.repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
     await this.sweep.load();
     if (!works) return;
-    this.#repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
-    this.#repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
+    this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
+    this.repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
   }
 
   /** Why the instance cannot sell now, if it cannot. */
@@ -105,7 +108,8 @@ export class Engine implements Parts {
     await this.follower.stop();
   }
 
-  #repeat(name: string, pauseMs: number, job: { pass(): Promise<unknown> }): void {
+  /** Runs a job until the engine stops. */
+  repeat(name: string, pauseMs: number, job: { pass(): Promise<unknown> }): void {
     const loop = new Loop(
       pauseMs,
       () => job.pass(),

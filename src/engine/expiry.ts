@@ -10,12 +10,14 @@ export class Expiry {
   constructor(
     private readonly parts: Parts,
     private readonly follower: Follower,
+    /** How long past its time a hold waits for its open payments to be closed. */
+    private readonly graceMs: number,
   ) {}
 
   /** True if more holds may be due. */
   async pass(): Promise<boolean> {
     const { ledger, monitor } = this.parts;
-    const due = await ledger.read.dueHolds(MAX_COMMIT_ENTRIES);
+    const due = await ledger.read.dueHolds(MAX_COMMIT_ENTRIES, this.graceMs);
     const bySale = new Map<string, string[]>();
     for (const { id, saleId } of due) {
       const ids = bySale.get(saleId);
@@ -26,7 +28,7 @@ export class Expiry {
     let failed = false;
     for (const [saleId, orderIds] of bySale) {
       try {
-        const committed = await this.follower.after(ledger.expire(saleId, orderIds));
+        const committed = await this.follower.after(ledger.expire(saleId, orderIds, this.graceMs));
         if (!(committed instanceof Refusal)) monitor.expiredHolds.inc(committed.result);
       } catch (error) {
         // A sale that is locked elsewhere must not keep the others' holds open.

@@ -30,6 +30,14 @@ export class Follower {
     return committed;
   }
 
+  /** The same, for a caller that wants only the write's result. */
+  async resultOf<Result>(write: Promise<Committed<Result> | { result: Result } | Refusal>): Promise<Result | Refusal> {
+    const committed = await write;
+    if (committed instanceof Refusal) return committed;
+    if ('sale' in committed) await this.show(committed);
+    return committed.result;
+  }
+
   /**
    * Shows a commit to this instance and to the gate. A gate that is away is no failure: the write is committed, and
    * the sweep will bring the gate level.

@@ -4,7 +4,6 @@ import type { Page, PageQuery } from '../domain/page.js';
 import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
-import type { Written } from '../ledger/ledger.js';
 import type { OrderQuery } from '../ledger/reads.js';
 import type { Follower } from './follower.js';
 import { type Parts, shardFor } from './parts.js';
@@ -69,19 +68,21 @@ export class Orders {
   }
 
   async cancel(order: Order, by: 'buyer' | 'admin'): Promise<Order | Refusal> {
-    return order.status === 'queued' ? STILL_QUEUED : this.#resultOf(this.parts.ledger.cancel(order, by));
+    return order.status === 'queued' ? STILL_QUEUED : this.follower.resultOf(this.parts.ledger.cancel(order, by));
   }
 
   async setDetails(order: Order, details: Order['details'], by: 'buyer' | 'admin'): Promise<Order | Refusal> {
-    return order.status === 'queued' ? STILL_QUEUED : this.#resultOf(this.parts.ledger.setDetails(order, details, by));
+    return order.status === 'queued'
+      ? STILL_QUEUED
+      : this.follower.resultOf(this.parts.ledger.setDetails(order, details, by));
   }
 
   confirm(order: Order, receipt: Receipt): Promise<Order | Refusal> {
-    return this.#resultOf(this.parts.ledger.receivePayment(order, receipt));
+    return this.follower.resultOf(this.parts.ledger.receivePayment(order, receipt));
   }
 
   refund(order: Order, restock: boolean): Promise<Order | Refusal> {
-    return this.#resultOf(this.parts.ledger.refund(order, restock));
+    return this.follower.resultOf(this.parts.ledger.refund(order, restock));
   }
 
   paymentsOf(order: Order): Promise<Payment[]> {
@@ -95,16 +96,11 @@ export class Orders {
   async markRefunded(paymentId: string): Promise<Payment | Refusal> {
     const payment = await this.parts.ledger.read.payment(paymentId);
     if (!payment) return new Refusal('not_found', 'There is no such payment.');
-    return this.#resultOf(this.parts.ledger.markRefunded(payment));
+    return this.follower.resultOf(this.parts.ledger.markRefunded(payment, 'admin'));
   }
 
   /** Recorded orders can be read while the gate is away, so its failure is a value. */
   #pendingOf(sale: Sale, buyerId: string): Promise<Claim[] | Error> {
     return this.parts.gate.pendingOf(shardFor(sale, buyerId), buyerId).catch((error: Error) => error);
-  }
-
-  async #resultOf<Result>(write: Written<Result>): Promise<Result | Refusal> {
-    const committed = await this.follower.after(write);
-    return committed instanceof Refusal ? committed : committed.result;
   }
 }

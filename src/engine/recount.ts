@@ -2,11 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { addUnits, buyerUnitsMoved, type Commit, count, isOrderEntry } from '../domain/journal.js';
 import { sameMoney } from '../domain/money.js';
 import { isLive, type Order, totalOf } from '../domain/order.js';
-import type { Payment } from '../domain/payment.js';
+import { isStuck, MAX_GRACE_SECONDS, type Payment } from '../domain/payment.js';
 import { availableOf, type Counts, type Sale, START, sameHead } from '../domain/sale.js';
 import type { Reads } from '../ledger/reads.js';
 
 const OVERDUE_MS = 30_000;
+const MAX_STUCK_REPORTED = 100;
 
 export type Report = (problem: string) => void;
 
@@ -67,13 +68,15 @@ export async function recountOrders(
   let after: string | null | undefined;
   while (after !== null) {
     const page = await read.listOrders(sale.id, { limit: 1000, after });
-    checkPayments(page.items, await read.paymentsOf(page.items.map(({ id }) => id)), report);
+    const payments = await read.paymentsOf(page.items.map(({ id }) => id));
+    const paying = new Set(payments.filter(({ status }) => status === 'pending').map(({ orderId }) => orderId));
+    checkPayments(page.items, payments, report);
     for (const { id, status, quantity, buyerId, expiresAt } of page.items) {
       if (isLive(status)) {
         counts[status === 'held' ? 'held' : 'sold'] += quantity;
         addUnits(units, buyerId, -quantity);
       }
-      if (status === 'held' && (expiresAt ?? 0) < now - OVERDUE_MS) {
+      if (status === 'held' && (expiresAt ?? 0) + (paying.has(id) ? MAX_GRACE_SECONDS * 1000 : 0) < now - OVERDUE_MS) {
         report(`Order ${id} is still held long after its time. Check that a worker is running.`);
       }
     }
@@ -84,6 +87,19 @@ export async function recountOrders(
     report(`The orders add up to ${describe(counts)}, but the sale says ${describe(sale.counts)}.`);
   }
   for (const buyerId of units.keys()) report(`The orders of buyer ${JSON.stringify(buyerId)} differ from the journal.`);
+}
+
+export async function checkRefunds(read: Reads, saleId: string, report: Report): Promise<void> {
+  const now = await read.now();
+  for (const payment of await read.refundsDueIn(saleId, MAX_STUCK_REPORTED)) {
+    if (!isStuck(payment, now)) continue;
+    const cause =
+      payment.error ??
+      (payment.managed
+        ? `${payment.provider} has not finished it`
+        : 'the shop took this money, and has to pay it back');
+    report(`The refund of payment ${payment.id} is stuck: ${cause}. Once it is paid back by hand, mark it refunded.`);
+  }
 }
 
 function checkPayments(orders: Order[], payments: Payment[], report: Report): void {

@@ -1,5 +1,6 @@
 import { digestKey, newId } from '../domain/ids.js';
 import type { Commit } from '../domain/journal.js';
+import type { Money } from '../domain/money.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import { Refusal } from '../domain/refusal.js';
 import { checkTerms, type Sale, type Terms, termsWithDefaults } from '../domain/sale.js';
@@ -12,6 +13,8 @@ export type SaleDraft = Pick<Terms, 'title' | 'price'> &
 
 export type NumberedEntry = Commit['entries'][number] & Pick<Commit, 'at' | 'actor'> & { seq: number };
 
+export type RefusePrice = (price: Money) => Refusal | undefined;
+
 export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
 
 /** What an operator does with sales. Everything here is read from the ledger, and so is exact. */
@@ -19,17 +22,18 @@ export class Sales {
   constructor(
     private readonly parts: Parts,
     private readonly follower: Follower,
+    private readonly refusePrice?: RefusePrice,
   ) {}
 
   async create({ id, stock, shards = 1, ...given }: SaleDraft): Promise<Sale | Refusal> {
     const now = this.parts.clock.now();
     const terms = termsWithDefaults(given, now);
     const sale = { id: id ?? newId(now).toLowerCase(), stock, shards, terms };
-    return checkTerms(terms) ?? this.#saleAfter(this.parts.ledger.createSale(sale));
+    return checkTerms(terms) ?? this.refusePrice?.(terms.price) ?? this.#saleAfter(this.parts.ledger.createSale(sale));
   }
 
-  edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {
-    return this.#saleAfter(this.parts.ledger.editSale(id, edit));
+  async edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {
+    return (edit.price && this.refusePrice?.(edit.price)) ?? this.#saleAfter(this.parts.ledger.editSale(id, edit));
   }
 
   changeStock(id: string, delta: number, note: string | null, idempotencyKey?: string): Promise<Sale | Refusal> {

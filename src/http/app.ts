@@ -4,6 +4,8 @@ import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Monitor } from '../engine/monitor.js';
+import type { Payments } from '../payments/payments.js';
+import type { Sandbox } from '../payments/providers/sandbox.js';
 import type { Api, TypeBoxProvider } from './api.js';
 import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
@@ -15,8 +17,10 @@ import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes } from './routes/buyer-orders.js';
 import { operationRoutes } from './routes/operations.js';
+import { checkoutRoute, noticeRoute } from './routes/payments.js';
 import { publicSaleRoutes } from './routes/public-sales.js';
 import { purchaseRoute, takePurchase } from './routes/purchase.js';
+import { sandboxRoutes } from './routes/sandbox.js';
 import { adminTokenRoute, demoSignInRoute } from './routes/tokens.js';
 import { compileValidator } from './validation.js';
 
@@ -24,6 +28,9 @@ export interface AppOptions {
   version: string;
   adminToken: string;
   tokens: BuyerTokens;
+  payments: Payments;
+  sandbox?: Sandbox | undefined;
+  loginUrl?: string | undefined;
   /** Signs the demo's sign-ins, with a key that no real deployment accepts. */
   demoTokens?: BuyerTokens | undefined;
   maxRate?: number | undefined;
@@ -108,7 +115,7 @@ function eitherOf(first: BuyerTokens, second: BuyerTokens): Pick<BuyerTokens, 'v
 
 /** Builds the HTTP server without starting it. */
 export async function buildApp(engine: Engine, options: AppOptions): Promise<Api> {
-  const { tokens, demoTokens, corsOrigins } = options;
+  const { tokens, demoTokens, corsOrigins, payments, sandbox, publicUrl, loginUrl } = options;
   const buyers = demoTokens ? eitherOf(demoTokens, tokens) : tokens;
   const purchases = new PurchaseHandler(engine, buyers, options.maxRate);
   // Fastify logs requests, adds the CORS headers, and closes connections while draining.
@@ -133,16 +140,20 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
       maxAge: 7200,
     });
   }
-  await describeApi(api, options.version, options.publicUrl);
+  await describeApi(api, options.version, publicUrl);
   api.get('/', { schema: { hide: true } }, (_request, reply) => reply.redirect('docs'));
 
   operationRoutes(api, engine, admin);
-  publicSaleRoutes(api, engine);
+  publicSaleRoutes(api, engine, payments.providers);
   purchaseRoute(api, purchases);
   if (demoTokens) demoSignInRoute(api, demoTokens);
+  if (sandbox) await api.register(async (scope: Api) => sandboxRoutes(scope, sandbox));
+  await api.register(async (scope: Api) => noticeRoute(scope, payments));
   await api.register(async (scope: Api) => {
     scope.addHook('onRequest', requireBuyer(buyers));
     buyerOrderRoutes(scope, engine);
+    const shopOrigins = loginUrl ? [...corsOrigins, new URL(loginUrl).origin] : corsOrigins;
+    checkoutRoute(scope, engine, payments, { publicUrl, shopOrigins });
   });
   await api.register(async (scope: Api) => {
     scope.addHook('onRequest', admin);

@@ -21,6 +21,8 @@ export interface Dialect {
   now: RawBuilder<number>;
   /** What makes a SELECT lock its rows. */
   forUpdate: RawBuilder<unknown>;
+  /** The same, passing over rows that another transaction has locked. */
+  skipLocked: RawBuilder<unknown>;
   /** `column IN (values)`, with one statement text for any number of values, which must be at least one. */
   oneOf(column: string, values: string[]): RawBuilder<SqlBool>;
   insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;

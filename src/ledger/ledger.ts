@@ -1,13 +1,23 @@
 import type { Actor } from '../domain/journal.js';
 import type { Claim, Order, Outcome } from '../domain/order.js';
-import type { Payment, Receipt } from '../domain/payment.js';
+import type { NewPayment, Payment, Receipt } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { NewSale, Terms } from '../domain/sale.js';
 import { Change, type Committed } from './change.js';
 import { recordClaims } from './claim-writes.js';
 import type { Dialect } from './dialect.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
-import { markRefunded, receivePayment, refundOrder } from './payment-writes.js';
+import { PaymentChecks } from './payment-checks.js';
+import {
+  markRefunded,
+  type OrderRef,
+  openPayment,
+  type PaymentChange,
+  receivePayment,
+  receiveStray,
+  refundOrder,
+  reopenRefund,
+} from './payment-writes.js';
 import { Reads } from './reads.js';
 import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';
 import type { Db } from './tables.js';
@@ -16,16 +26,17 @@ import { Turns } from './turns.js';
 const MAX_TRIES = 4;
 
 export type Written<Result> = Promise<Committed<Result> | Refusal>;
-
-type OrderRef = Pick<Order, 'id' | 'saleId'>;
+export type PaymentWritten = Promise<Committed<Payment> | { result: Payment } | Refusal>;
 
 /** The truth about sales, orders and payments. Every write locks its sale, checks, writes, and adds to the journal. */
 export class Ledger {
   readonly read: Reads;
+  readonly paymentChecks: PaymentChecks;
   readonly #turns = new Turns();
 
   constructor(private readonly dialect: Dialect) {
     this.read = new Reads(dialect, dialect.db);
+    this.paymentChecks = new PaymentChecks(dialect);
   }
 
   snapshot<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {
@@ -53,8 +64,8 @@ export class Ledger {
     return this.#change(saleId, 'buyer', (change) => recordClaims(change, claims));
   }
 
-  expire(saleId: string, orderIds: string[]): Written<number> {
-    return this.#change(saleId, 'system', (change) => expireHolds(change, orderIds));
+  expire(saleId: string, orderIds: string[], graceMs = 0): Written<number> {
+    return this.#change(saleId, 'system', (change) => expireHolds(change, orderIds, graceMs));
   }
 
   cancel(ref: OrderRef, by: 'buyer' | 'admin'): Written<Order> {
@@ -65,16 +76,30 @@ export class Ledger {
     return this.#changeOrder(ref, by, (change, order) => setDetails(change, order, details));
   }
 
+  openPayment(ref: OrderRef, payment: NewPayment): Written<Payment> {
+    return this.#changeOrder<Payment>(ref, 'buyer', (change, order) => openPayment(change, order, payment));
+  }
+
+  receiveStray(ref: OrderRef, receipt: Required<Receipt>): PaymentWritten {
+    return this.#changePayment(ref.saleId, 'provider', (change) => receiveStray(change, ref, receipt));
+  }
+
   receivePayment(ref: OrderRef, receipt: Receipt): Written<Order> {
-    return this.#changeOrder(ref, 'admin', (change, order) => receivePayment(change, order, receipt));
+    return this.#changeOrder(ref, receipt.paymentId ? 'provider' : 'admin', (change, order) =>
+      receivePayment(change, order, receipt),
+    );
   }
 
   refund(ref: OrderRef, restock: boolean): Written<Order> {
     return this.#changeOrder(ref, 'admin', (change, order) => refundOrder(change, order, restock));
   }
 
-  markRefunded({ id, saleId }: Payment): Written<Payment> {
-    return this.#change<Payment>(saleId, 'admin', (change) => markRefunded(change, id));
+  markRefunded({ id, saleId }: Payment, by: 'admin' | 'provider'): PaymentWritten {
+    return this.#changePayment(saleId, by, (change) => markRefunded(change, id));
+  }
+
+  reopenRefund({ id, saleId }: Payment): PaymentWritten {
+    return this.#changePayment(saleId, 'provider', (change) => reopenRefund(change, id));
   }
 
   /** Whether a write failed over one of its values, so that trying it again unchanged cannot help. */
@@ -95,6 +120,18 @@ export class Ledger {
       const [order] = await readOrders(change, [ref.id]);
       return order ? write(change, order) : new Refusal('not_found', 'There is no such order.');
     });
+  }
+
+  /** Money is accounted for even when a restore has lost its sale, and there is no journal to tell. */
+  async #changePayment(
+    saleId: string,
+    actor: Actor,
+    write: (change: PaymentChange) => Promise<Payment | Refusal>,
+  ): PaymentWritten {
+    if (await this.read.head(saleId)) return this.#change<Payment>(saleId, actor, write);
+    const now = await this.read.now();
+    const result = await this.#transact((tx) => write({ tx, now, append() {} }));
+    return result instanceof Refusal ? result : { result };
   }
 
   /** `write` must return a refusal before it has written anything. */

@@ -1,8 +1,17 @@
+import { newId } from '../domain/ids.js';
 import type { Dialect, Schema } from './dialect.js';
 
 /** In the order in which they run. Each must be safe to run again from its start. */
 const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
-  async '001-sales-and-orders'({ createTable, createIndex, text, longText }) {
+  async '001-sales-and-orders'({ db, createTable, createIndex, text, longText }) {
+    await createTable('doorbuster_identity', `id ${text(26)} not null primary key`);
+    if (!(await db.selectFrom('doorbuster_identity').select('id').executeTakeFirst())) {
+      await db
+        .insertInto('doorbuster_identity')
+        .values({ id: newId(Date.now()) })
+        .execute();
+    }
+
     await createTable(
       'doorbuster_sales',
       `id ${text(64)} not null primary key,
@@ -70,8 +79,14 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        status ${text(16)} not null,
        reason ${text(32)},
        created_at bigint not null,
+       managed integer not null,
+       checkout ${longText},
+       refund_due_at bigint,
+       check_at bigint,
+       error ${text(500)},
        constraint doorbuster_payments_reference unique (provider, reference)`,
     );
+    await createIndex('doorbuster_payments_check', 'on doorbuster_payments (provider, check_at)');
     await createIndex('doorbuster_payments_order', 'on doorbuster_payments (order_id)');
     await createIndex('doorbuster_payments_status', 'on doorbuster_payments (status, id)');
     await createTable(

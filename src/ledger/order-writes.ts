@@ -2,6 +2,7 @@ import type { MovedStatus } from '../domain/journal.js';
 import { isLive, type Order } from '../domain/order.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Change } from './change.js';
+import { closePaymentsSoon, paymentsOf } from './payment-rows.js';
 import { type OrderRow, toOrder } from './tables.js';
 
 /** Reads orders under the sale's lock, which is what keeps their status from changing before they are moved. */
@@ -29,10 +30,18 @@ export async function moveOrders(
   }
 }
 
-/** Ends those of the holds that are still open and whose time has come. Returns how many that was. */
-export async function expireHolds(change: Change, orderIds: string[]): Promise<number> {
+/**
+ * Ends those of the holds that are still open and whose time has come. Returns how many that was. A hold with an open
+ * payment gets `graceMs` more, in which its provider is asked.
+ */
+export async function expireHolds(change: Change, orderIds: string[], graceMs: number): Promise<number> {
   const orders = await readOrders(change, orderIds);
-  const due = orders.filter(({ status, expiresAt }) => status === 'held' && (expiresAt ?? Infinity) <= change.now);
+  const payments = await paymentsOf(change.dialect, change.tx, orderIds);
+  const paying = new Set(payments.filter(({ status }) => status === 'pending').map(({ orderId }) => orderId));
+  const due = orders.filter(
+    ({ id, status, expiresAt }) =>
+      status === 'held' && (expiresAt ?? Infinity) + (paying.has(id) ? graceMs : 0) <= change.now,
+  );
   await moveOrders(change, due, 'expired');
   return due.length;
 }
@@ -41,6 +50,7 @@ export async function cancelOrder(change: Change, order: Order, by: 'buyer' | 'a
   if (order.status === 'cancelled') return order;
   if (order.status !== 'held') return wrongStatus(order, 'Only a held order can be cancelled.');
   await moveOrders(change, [order], 'cancelled', `cancelled_by_${by}`);
+  await closePaymentsSoon(change.tx, order.id, change.now);
   return order;
 }
 

@@ -6,6 +6,7 @@ import type { Payment, PaymentStatus } from '../domain/payment.js';
 import type { Head, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialect.js';
 import { inSale, ordersByClaim, ordersByKey } from './order-lookups.js';
+import { paymentById, paymentsOf } from './payment-rows.js';
 import { type Db, toCommit, toOrder, toPayment, toSale } from './tables.js';
 
 export interface OrderQuery extends PageQuery {
@@ -22,6 +23,10 @@ export class Reads {
 
   async now(): Promise<number> {
     return (await this.db.selectNoFrom(this.dialect.now.as('now')).executeTakeFirstOrThrow()).now;
+  }
+
+  async identity(): Promise<string> {
+    return (await this.db.selectFrom('doorbuster_identity').select('id').executeTakeFirstOrThrow()).id;
   }
 
   async sale(id: string): Promise<Sale | undefined> {
@@ -112,27 +117,34 @@ export class Reads {
     return pageOf(rows, limit, toOrder, (row) => `${row.created_at}-${row.id}`);
   }
 
-  /** Holds whose time has come, over all sales, the longest overdue first. */
-  dueHolds(limit: number): Promise<{ id: string; saleId: string }[]> {
+  /** Holds whose time has come, over all sales, the longest overdue first. An open payment adds `graceMs`. */
+  async dueHolds(limit: number, graceMs: number): Promise<{ id: string; saleId: string }[]> {
+    const now = await this.now();
+    const paying = sql`select 1 from doorbuster_payments p
+      where p.order_id = doorbuster_orders.id and (case when p.status = 'pending' then 1 else 0 end) = 1`;
     return this.db
       .selectFrom('doorbuster_orders')
       .select(['id', 'sale_id as saleId'])
       .where('status', '=', 'held')
-      .where('expires_at', '<=', sql<number>`(select ${this.dialect.now})`)
+      .where('expires_at', '<=', now)
+      .where(sql<boolean>`(expires_at <= ${now - graceMs} or (${paying} limit 1) is null)`)
       .orderBy('expires_at')
       .limit(limit)
       .execute();
   }
 
-  async payment(id: string): Promise<Payment | undefined> {
-    const row = await this.db.selectFrom('doorbuster_payments').selectAll().where('id', '=', id).executeTakeFirst();
-    return row && toPayment(row);
+  payment(id: string): Promise<Payment | undefined> {
+    return paymentById(this.db, id);
   }
 
-  async paymentsOf(orderIds: string[]): Promise<Payment[]> {
-    if (orderIds.length === 0) return [];
-    const query = this.db.selectFrom('doorbuster_payments').selectAll().where(this.dialect.oneOf('order_id', orderIds));
-    return (await query.execute()).map(toPayment).sort((a, b) => (a.id < b.id ? -1 : 1));
+  paymentsOf(orderIds: string[]): Promise<Payment[]> {
+    return paymentsOf(this.dialect, this.db, orderIds);
+  }
+
+  /** Also those whose order is not in the ledger. */
+  async refundsDueIn(saleId: string, limit: number): Promise<Payment[]> {
+    const query = this.db.selectFrom('doorbuster_payments').selectAll().where('status', '=', 'refund_due');
+    return (await query.where('sale_id', '=', saleId).orderBy('refund_due_at').limit(limit).execute()).map(toPayment);
   }
 
   async listPayments({ limit, after, status }: PageQuery & { status?: PaymentStatus }): Promise<Page<Payment>> {

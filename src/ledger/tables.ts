@@ -65,11 +65,18 @@ export interface PaymentRow {
   status: Payment['status'];
   reason: Payment['reason'];
   created_at: number;
+  managed: number;
+  checkout: string | null;
+  refund_due_at: number | null;
+  check_at: number | null;
+  error: string | null;
 }
 
 /** The prefix lets Doorbuster share a database with a shop that has `orders` of its own. */
 export interface Tables {
   doorbuster_migrations: { name: string };
+  /** One row, with a random id. It tells this ledger's payments from another's on the same merchant account. */
+  doorbuster_identity: { id: string };
   doorbuster_sales: SaleRow;
   doorbuster_orders: OrderRow;
   doorbuster_order_aliases: { id: string; order_id: string };
@@ -132,5 +139,10 @@ export function toPayment(row: PaymentRow): Payment {
     status: row.status,
     reason: row.reason,
     createdAt: row.created_at,
+    managed: row.managed === 1,
+    checkout: row.checkout === null ? null : JSON.parse(row.checkout),
+    refundDueAt: row.refund_due_at,
+    checkAt: row.check_at,
+    error: row.error,
   };
 }

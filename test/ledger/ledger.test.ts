@@ -189,9 +189,9 @@ onEachDatabase((newAddress) => {
     await open(3, { limitPerBuyer: 3 });
     const order = await place(claimOf('a', 3));
     expect((await granted(ledger.expire(saleId, [order.id]))).result).toBe(0);
-    expect(await ledger.read.dueHolds(10_000)).toEqual([]);
+    expect(await ledger.read.dueHolds(10_000, 0)).toEqual([]);
     aheadMs = 901_000;
-    expect(await ledger.read.dueHolds(10_000)).toContainEqual({ id: order.id, saleId });
+    expect(await ledger.read.dueHolds(10_000, 0)).toContainEqual({ id: order.id, saleId });
     expect([await expire(order), await expire(order)]).toEqual([1, 0]);
     expect(await ledger.cancel(order, 'buyer')).toMatchObject({ code: 'invalid_status' });
     expect(results(await record(claimOf('a', 3), claimOf('b')))).toEqual(['held', 'sold_out']);

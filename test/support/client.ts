@@ -95,6 +95,19 @@ export class Client {
     return body;
   }
 
+  /** The buyer asks for a way to pay. */
+  checkout({ id, saleId, buyerId }: Json, wish: object = {}, headers?: Record<string, string>): Promise<Reply> {
+    return this.as(buyerId, 'POST', `/v1/sales/${saleId}/orders/${id}/payment`, wish, headers);
+  }
+
+  cancel({ id, saleId, buyerId }: Json): Promise<Reply> {
+    return this.as(buyerId, 'POST', `/v1/sales/${saleId}/orders/${id}/cancel`);
+  }
+
+  notify(provider: string, { body, headers }: { body: string; headers: Record<string, string> }): Promise<Reply> {
+    return this.send('POST', `/v1/payments/${provider}/notify`, body, headers);
+  }
+
   async sale(saleId: string): Promise<Json> {
     return (await this.admin('GET', `/sales/${saleId}`)).body;
   }

@@ -17,6 +17,7 @@ export async function startShop(settings: Partial<Settings> = {}): Promise<Shop>
     namespace: 'doorbuster',
     role: 'all',
     buyerRate: 0,
+    paymentGraceSeconds: 15,
     jwtSubjectClaim: 'sub',
     logLevel: 'silent',
     adminToken: ADMIN_TOKEN,

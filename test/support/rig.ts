@@ -12,8 +12,8 @@ import { granted } from './fixtures.js';
 
 /** An engine whose jobs do not run by themselves, so that a test decides what happens in which order. */
 export class Rig extends Engine {
-  constructor(gate: Gate, ledger: Ledger) {
-    super({ gate, ledger, monitor: new Monitor(pino({ level: 'silent' })), role: 'all', buyerRate: 0 });
+  constructor(gate: Gate, ledger: Ledger, paymentGraceMs = 0) {
+    super({ gate, ledger, monitor: new Monitor(pino({ level: 'silent' })), role: 'all', buyerRate: 0, paymentGraceMs });
   }
 
   open(stock: number, fields: Partial<SaleDraft> = {}): Promise<Sale> {

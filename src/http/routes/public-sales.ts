@@ -5,6 +5,7 @@ import { pageOf } from '../../domain/page.js';
 import { SALE_STATES, type Sale, stateOf } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import { NO_SUCH_SALE } from '../../engine/sales.js';
+import type { Providers } from '../../payments/providers.js';
 import type { Api } from '../api.js';
 import { PageOf, pageQuery, Slug, Time } from '../schemas/common.js';
 import { PublicSale, viewPublicSale } from '../schemas/sale.js';
@@ -35,7 +36,13 @@ function matches(sale: Sale, now: number, filters: Static<typeof Filters>): bool
 }
 
 /** Served from memory. However often the crowd refreshes, neither Redis nor the database hears of it. */
-export function publicSaleRoutes(api: Api, { catalog, clock }: Engine): void {
+export function publicSaleRoutes(api: Api, { catalog, clock }: Engine, providers: Providers): void {
+  const viewSale = (sale: Sale, now: number) =>
+    viewPublicSale(
+      sale,
+      now,
+      providers.taking(sale.terms.price).map(({ name }) => name),
+    );
   const cache = new Map<string, { body: Buffer; etag: string }>();
   let cached = { version: -1, until: 0, bytes: 0 };
 
@@ -73,7 +80,7 @@ export function publicSaleRoutes(api: Api, { catalog, clock }: Engine): void {
         pageOf(
           catalog.all().filter((sale) => matches(sale, now, query)),
           query.limit,
-          (sale) => viewPublicSale(sale, now),
+          (sale) => viewSale(sale, now),
           (sale) => sale.uid,
         ),
       );
@@ -93,7 +100,7 @@ export function publicSaleRoutes(api: Api, { catalog, clock }: Engine): void {
     async ({ params }, reply) => {
       const sale = await catalog.find(params.saleId);
       if (!sale || sale.terms.visibility === 'draft') return NO_SUCH_SALE;
-      return sendCached(reply, sale.id, (now) => viewPublicSale(sale, now));
+      return sendCached(reply, sale.id, (now) => viewSale(sale, now));
     },
   );
 }

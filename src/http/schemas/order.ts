@@ -34,6 +34,9 @@ export const PaymentView = Type.Object({
   status: PaymentStatus,
   reason: Nullable(Type.String({ description: 'Why the money goes back' })),
   createdAt: Time,
+  managed: Type.Boolean({ description: 'False if the shop took the money itself, and so pays it back itself' }),
+  refundDueAt: Nullable(Time),
+  error: Nullable(Type.String({ description: 'Why the last call to the provider failed' })),
 });
 
 export const AdminOrder = Type.Object({ ...OrderView.properties, payments: Type.Array(PaymentView) });
@@ -58,6 +61,7 @@ export function viewOrder(order: Order): Static<typeof OrderView> {
 }
 
 export function viewPayment(payment: Payment): Static<typeof PaymentView> {
-  const { id, orderId, saleId, provider, reference, amount, status, reason } = payment;
-  return { id, orderId, saleId, provider, reference, amount, status, reason, createdAt: viewTime(payment.createdAt) };
+  const { id, orderId, saleId, provider, reference, amount, status, reason, managed, error } = payment;
+  const times = { createdAt: viewTime(payment.createdAt), refundDueAt: viewTime(payment.refundDueAt) };
+  return { id, orderId, saleId, provider, reference, amount, status, reason, managed, error, ...times };
 }

@@ -58,7 +58,11 @@ const always = {
   mayReturn: Type.Boolean({ description: 'Unpaid holds exist, so `sold_out` is not final' }),
 };
 
-export const PublicSale = Type.Object({ ...always, ...Type.Partial(Counts).properties });
+export const PublicSale = Type.Object({
+  ...always,
+  ...Type.Partial(Counts).properties,
+  payWith: Type.Array(Type.String(), { description: 'The payment providers that take its price' }),
+});
 
 export const AdminSale = Type.Object({
   ...always,
@@ -96,7 +100,7 @@ export function viewAdminSale(sale: Sale, now: number): Static<typeof AdminSale>
 }
 
 /** Names each field, so that one added to a sale stays private until it is added here. */
-export function viewPublicSale(sale: Sale, now: number): Static<typeof PublicSale> {
+export function viewPublicSale(sale: Sale, now: number, payWith: string[]): Static<typeof PublicSale> {
   const { id, terms, counts } = sale;
   const { title, sku, description, imageUrl, unit, price, listPrice, limitPerBuyer, holdSeconds, showStock } = terms;
   return {
@@ -107,5 +111,6 @@ export function viewPublicSale(sale: Sale, now: number): Static<typeof PublicSal
     ...(showStock && { ...counts, available: availableOf(counts) }),
     state: stateOf(sale, now),
     mayReturn: counts.held > 0,
+    payWith,
   };
 }

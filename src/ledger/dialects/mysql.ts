@@ -120,6 +120,7 @@ export function openMysql(url: string): Dialect {
     // now() is fixed when the statement starts, which may be seconds before it gets its lock.
     now: sql`floor(unix_timestamp(sysdate(3)) * 1000)`,
     forUpdate: sql`for update`,
+    skipLocked: sql`for update skip locked`,
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
     insertRows: (tx, table, columns, rows) =>
       tx.executeQuery(CompiledQuery.raw(`insert into ${table} (${Object.keys(columns).join()}) values ?`, [rows])),

@@ -85,6 +85,7 @@ export function openPostgres(url: string): Dialect {
     db,
     now: sql`floor(extract(epoch from clock_timestamp()) * 1000)::bigint`,
     forUpdate: sql`for update`,
+    skipLocked: sql`for update skip locked`,
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
     insertRows(tx, table, columns, rows) {
       const kinds = Object.values(columns);

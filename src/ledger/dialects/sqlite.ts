@@ -25,6 +25,7 @@ export function openSqlite(file: string): Dialect {
     db,
     now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
     forUpdate: sql``,
+    skipLocked: sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
     insertRows(tx, table, columns, rows) {
       const names = Object.keys(columns);

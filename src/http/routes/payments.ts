@@ -1,0 +1,107 @@
+import Type from 'typebox';
+import { DEVICES } from '../../domain/payment.js';
+import { Refusal } from '../../domain/refusal.js';
+import type { Engine } from '../../engine/engine.js';
+import type { Payments } from '../../payments/payments.js';
+import type { Api } from '../api.js';
+import { Strict, Text, Time, Ulid, viewTime } from '../schemas/common.js';
+import { OrderView } from '../schemas/order.js';
+import { BUYER, findOwnOrder, OwnOrderParams, QUEUED_WAIT_MS } from './buyer-orders.js';
+
+export interface Addresses {
+  publicUrl?: string | undefined;
+  /** The shop's own origins, to which a buyer may be sent back. */
+  shopOrigins: string[];
+}
+
+/** Stripe's events carry whole objects, also those of other systems on the account. */
+const MAX_NOTICE_BYTES = 1_048_576;
+
+const Wish = Strict({
+  provider: Type.Optional(Text(32, "One of the sale's `payWith`. The default is the first.")),
+  device: Type.Optional(Type.Enum(DEVICES, { type: 'string', description: 'The default follows the User-Agent' })),
+  returnUrl: Type.Optional(Text(256, "Where the buyer goes afterwards. The default is the buyer's page.")),
+});
+
+const WayToPay = Type.Object({
+  paymentId: Ulid,
+  provider: Type.String(),
+  type: Type.Enum(['redirect', 'qr'], {
+    type: 'string',
+    description: 'Send the buyer to `url`, or show it as a QR code',
+  }),
+  url: Type.String(),
+  amount: OrderView.properties.total,
+  expiresAt: Time,
+});
+
+export function checkoutRoute(api: Api, engine: Engine, { checkouts }: Payments, addresses: Addresses): void {
+  api.post(
+    '/v1/sales/:saleId/orders/:orderId/payment',
+    {
+      schema: {
+        ...BUYER,
+        summary: 'Get a way to pay for an own hold',
+        params: OwnOrderParams,
+        body: Wish,
+        response: { 200: WayToPay },
+      },
+    },
+    async (request) => {
+      const { body, headers } = request;
+      // Only the sandbox runs without a public address.
+      const baseUrl = addresses.publicUrl ?? `${request.protocol}://${request.host}`;
+      const returnUrl = URL.parse(body.returnUrl ?? `${baseUrl}/?sale=${request.params.saleId}`);
+      if (!returnUrl || ![URL.parse(baseUrl)?.origin, ...addresses.shopOrigins].includes(returnUrl.origin)) {
+        return new Refusal(
+          'invalid_request',
+          'returnUrl must be at the origin of --public-url or --login-url, or one named in --cors-origin.',
+        );
+      }
+      const order = await findOwnOrder(engine, request, QUEUED_WAIT_MS);
+      if (order instanceof Refusal) return order;
+
+      const device = body.device ?? (/Mobi/.test(headers['user-agent'] ?? '') ? 'mobile' : 'desktop');
+      const payment = await checkouts.open(order, {
+        provider: body.provider,
+        device,
+        buyerIp: request.ip,
+        baseUrl,
+        returnUrl: returnUrl.href,
+      });
+      if (payment instanceof Refusal) return payment;
+      const { id: paymentId, provider, amount, checkout } = payment;
+      return {
+        paymentId,
+        provider,
+        type: checkout?.type,
+        url: checkout?.url,
+        amount,
+        expiresAt: viewTime(order.expiresAt),
+      };
+    },
+  );
+}
+
+/** Needs a scope of its own: a signature is over the bytes as they came. */
+export function noticeRoute(api: Api, { providers, notices }: Payments): void {
+  api.removeAllContentTypeParsers();
+  api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+  api.post(
+    '/v1/payments/:provider/notify',
+    {
+      bodyLimit: MAX_NOTICE_BYTES,
+      schema: {
+        tags: ['Public'],
+        summary: "Take a payment provider's signed notice",
+        params: Type.Object({ provider: Type.String() }),
+      },
+    },
+    async ({ params, body, headers }, reply) => {
+      const provider = providers.get(params.provider);
+      if (!provider) return new Refusal('not_found', 'No such payment provider is set up.');
+      const answer = await notices.receive(provider, Buffer.isBuffer(body) ? body : Buffer.alloc(0), headers);
+      return reply.code(answer.status).type(answer.type).send(answer.body);
+    },
+  );
+}

@@ -1,0 +1,96 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Checkout, Payment } from '../../domain/payment.js';
+import {
+  type CheckoutRequest,
+  type Notice,
+  type Paid,
+  PLAIN_REPLIES,
+  PROVIDER_TIMEOUT_MS,
+  type Provider,
+  type Standing,
+} from '../provider.js';
+
+/** All that the pay page needs travels in its link, signed, so that the link still works after a restart. */
+export type Bill = Pick<CheckoutRequest, 'paymentId' | 'mark' | 'title' | 'amount' | 'payBy' | 'returnUrl'>;
+
+const STALE_MS = 300_000;
+const MAX_REMEMBERED = 100_000;
+
+/** The demo's provider. Its money is pretend; its page, notices and signatures work as a real one's do. */
+export class Sandbox implements Provider {
+  readonly name = 'sandbox';
+  readonly replies = PLAIN_REPLIES;
+  /** This server's own address, known once it listens. */
+  notifyUrl = '';
+  readonly #standings = new Map<string, Standing>();
+
+  constructor(private readonly secret: string) {}
+
+  objectTo(): undefined {}
+
+  async start({ paymentId, mark, title, amount, payBy, returnUrl, baseUrl }: CheckoutRequest): Promise<Checkout> {
+    const bill: Bill = { paymentId, mark, title, amount, payBy, returnUrl };
+    const text = Buffer.from(JSON.stringify(bill)).toString('base64url');
+    const url = `${baseUrl}/sandbox?bill=${text}.${this.#sign('bill', text)}`;
+    return { type: 'redirect', url, opensUntil: payBy, payableUntil: payBy };
+  }
+
+  readBill(signed: string): Bill | undefined {
+    const [text = '', signature] = signed.split('.');
+    return this.#verify('bill', text, signature) ? JSON.parse(Buffer.from(text, 'base64url').toString()) : undefined;
+  }
+
+  isOpen({ paymentId, payBy }: Bill): boolean {
+    return !this.#standings.has(paymentId) && Date.now() < payBy;
+  }
+
+  /** What the buyer does on the pay page. */
+  async pay(bill: Bill, sendNotice: boolean): Promise<void> {
+    if (!this.isOpen(bill)) return;
+    const { paymentId, mark, amount } = bill;
+    const paid: Paid = { state: 'paid', reference: `sandbox-${paymentId}`, amount };
+    this.#remember(paymentId, paid);
+    if (!sendNotice) return;
+    const body = JSON.stringify({ ...paid, paymentId, mark, sentAt: Date.now() });
+    const headers = { 'content-type': 'application/json', 'sandbox-signature': this.#sign('notice', body) };
+    // A notice that fails is a lost one, which the look-up makes good.
+    await fetch(this.notifyUrl, { method: 'POST', body, headers, signal: AbortSignal.timeout(PROVIDER_TIMEOUT_MS) })
+      .then((response) => response.text())
+      .catch(() => {});
+  }
+
+  readNotice(body: Buffer, headers: IncomingHttpHeaders): Notice {
+    if (!this.#verify('notice', body, headers['sandbox-signature'])) return { state: 'forged' };
+    const { sentAt, ...notice } = JSON.parse(body.toString());
+    return Date.now() - sentAt < STALE_MS ? notice : { state: 'forged' };
+  }
+
+  async lookUp({ id }: Payment): Promise<Standing> {
+    return this.#standings.get(id) ?? { state: 'open' };
+  }
+
+  async close(payment: Payment): Promise<Standing> {
+    if (!this.#standings.has(payment.id)) this.#remember(payment.id, { state: 'closed' });
+    return this.lookUp(payment);
+  }
+
+  async refund({ id }: Payment): Promise<boolean> {
+    this.#remember(id, { state: 'closed' });
+    return true;
+  }
+
+  #remember(paymentId: string, standing: Standing): void {
+    if (this.#standings.size >= MAX_REMEMBERED) this.#standings.delete(this.#standings.keys().next().value ?? '');
+    this.#standings.set(paymentId, standing);
+  }
+
+  #sign(purpose: string, content: string | Buffer): string {
+    return createHmac('sha256', this.secret).update(`sandbox ${purpose} `).update(content).digest('hex');
+  }
+
+  #verify(purpose: string, content: string | Buffer, signature: unknown): boolean {
+    const [given, expected] = [Buffer.from(String(signature)), Buffer.from(this.#sign(purpose, content))];
+    return given.length === expected.length && timingSafeEqual(given, expected);
+  }
+}

@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { openProviders } from '../../src/cli/payment-settings.js';
+import { type Order, totalOf } from '../../src/domain/order.js';
+import { Refusal } from '../../src/domain/refusal.js';
+import { MemoryGate } from '../../src/gate/memory-gate.js';
+import { openLedger } from '../../src/ledger/open.js';
+import { Payments } from '../../src/payments/payments.js';
+import type { Provider } from '../../src/payments/provider.js';
+import { Providers } from '../../src/payments/providers.js';
+import { SOUND } from '../support/client.js';
+import { tempFolder } from '../support/daemon.js';
+import { granted } from '../support/fixtures.js';
+import { envOf, PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
+import type { StandIn, Trade } from '../support/providers/stand-in.js';
+import { Rig } from '../support/rig.js';
+
+const standIns = useStandIns();
+const MOVES =
+  'buy buy buy ask ask ask pay pay pay notify notify cancel lapse outlast expire chase refund restart outage'.split(
+    ' ',
+  );
+const STOCK = 3;
+
+async function play(providers: Providers, moves: [string, number][]): Promise<string[]> {
+  const file = join(tempFolder(), 'ledger.db');
+  async function boot() {
+    const rig = new Rig(new MemoryGate(), await openLedger({ file }), 60_000);
+    await rig.catalog.pass();
+    await rig.sweep.load();
+    return { rig, payments: await Payments.create(rig, providers, PUBLIC_URL) };
+  }
+  let { rig, payments } = await boot();
+  const sale = await rig.open(STOCK, { limitPerBuyer: 2 });
+  // Time passes by moving the ledger's deadlines.
+  const clock = new Database(file);
+  const links: { standIn: StandIn; url: string }[] = [];
+  const trades = new Map<Trade, StandIn>();
+  const orders = async () => (await rig.ledger.read.listOrders(sale.id, { limit: 1000 })).items;
+  const chase = async () => {
+    clock.exec('update doorbuster_payments set check_at = 0 where check_at is not null');
+    for (const chaser of payments.chasers.values()) await chaser.pass();
+  };
+  const endHolds = (agoMs: number, where = '') =>
+    clock.exec(`update doorbuster_orders set expires_at = ${Date.now() - agoMs} where status = 'held' ${where}`);
+
+  for (const [move, n] of moves) {
+    const pick = <Item>(items: Item[]) => items[n % items.length];
+    const onOrder = async (status: string, act: (order: Order) => unknown) => {
+      const order = pick((await orders()).filter((other) => other.status === status));
+      if (order) await act(order);
+    };
+    const standIn = pick(standIns.all) as StandIn;
+    const link = pick(links);
+    const [trade, teller] = pick([...trades]) ?? [];
+    if (move === 'buy') await rig.click(sale, `buyer-${n % 3}`).then(() => rig.write(sale));
+    if (move === 'ask') {
+      await onOrder('held', async (order) => {
+        const wish = { provider: standIn.name, buyerIp: '10.0.0.1', baseUrl: PUBLIC_URL, returnUrl: PUBLIC_URL };
+        const payment = await payments.checkouts.open(order, { ...wish, device: n % 2 ? 'mobile' : 'desktop' });
+        if (!(payment instanceof Refusal)) links.push({ standIn, url: payment.checkout?.url ?? '' });
+      });
+    }
+    if (move === 'pay' && link) trades.set(link.standIn.pay(link.url), link.standIn);
+    // A notice is lost unless this move picks it, and repeated if it picks it twice.
+    if (move === 'notify' && trade && teller) {
+      const { body, headers } = teller.notice(trade);
+      const reply = await payments.notices.receive(providers.get(teller.name) as Provider, Buffer.from(body), headers);
+      expect(reply.status).toBeLessThan(300);
+    }
+    if (move === 'cancel') await onOrder('held', (order) => rig.orders.cancel(order, 'buyer'));
+    if (move === 'lapse' || move === 'outlast')
+      await onOrder('held', ({ id }) => endHolds(move === 'lapse' ? 1 : 61_000, `and id = '${id}'`));
+    if (move === 'expire' || move === 'outlast') await rig.expiry.pass();
+    if (move === 'chase') await chase();
+    if (move === 'refund') await onOrder('confirmed', (order) => rig.orders.refund(order, n % 4 > 0));
+    if (move === 'outage')
+      Object.assign(standIn, n % 2 ? { health: n % 4 === 1 ? 'deaf' : 'up' } : { refunds: 'slow' });
+    if (move === 'restart') {
+      await rig.ledger.close();
+      ({ rig, payments } = await boot());
+    }
+  }
+
+  for (const standIn of standIns.all) Object.assign(standIn, { health: 'up' }).finishRefunds();
+  endHolds(1);
+  for (const _ of [1, 2, 3]) await chase().then(() => rig.expiry.pass());
+
+  const confirmed = (await orders()).filter(({ status }) => status === 'confirmed');
+  const kept = [...trades].reduce((sum, [trade, standIn]) => sum + standIn.kept([trade]), 0);
+  expect(kept).toBe(confirmed.reduce((sum, order) => sum + totalOf(order).amount, 0));
+  const { counts } = await granted(rig.sales.get(sale.id));
+  expect([counts.held, counts.sold, counts.sold <= counts.stock]).toEqual([0, confirmed.length, true]);
+  expect(await rig.audit.run(sale.id)).toEqual(SOUND);
+  const { items } = await rig.ledger.read.listPayments({ limit: 1000 });
+  clock.close();
+  await rig.ledger.close();
+  return items.map(({ status, reason }) => `${status} ${reason}`);
+}
+
+it('keeps exactly the money of confirmed orders, whatever happens in whatever order', async () => {
+  const providers = new Providers(await openProviders(settingsFrom(envOf(standIns.all))));
+  const endings = new Set<string>();
+  const games = fc.array(fc.tuple(fc.constantFrom(...MOVES), fc.nat(119)), { minLength: 60, maxLength: 90 });
+  const property = fc.asyncProperty(games, async (moves) => {
+    for (const ending of await play(providers, moves)) endings.add(ending);
+  });
+  await fc.assert(property, { seed: 20_270_101, numRuns: 40, endOnFailure: true });
+  const refunds = ['already_paid', 'order_closed', 'order_refunded', 'too_late'].map((reason) => `refunded ${reason}`);
+  expect([...endings].sort()).toEqual(['applied null', 'closed null', ...refunds]);
+});
