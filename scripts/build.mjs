@@ -1,9 +1,31 @@
 import { execSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build } from 'vite';
 
 rmSync('dist', { recursive: true, force: true });
 execSync('tsc -p tsconfig.build.json', { stdio: 'inherit' });
-cpSync('src/gate/lua', 'dist/gate/lua', { recursive: true });
+for (const file of readdirSync('src', { recursive: true }))
+  if (file.endsWith('.lua')) cpSync(`src/${file}`, `dist/${file}`);
 chmodSync('dist/cli/main.js', 0o755);
+
+// Built apart, so that the buyer's page shares no file with the console.
+for (const name of ['shop', 'console']) {
+  const outDir = resolve('dist/web', name);
+  await build({
+    root: `web/${name}`,
+    base: './',
+    configFile: false,
+    logLevel: 'warn',
+    // Buyers' phones include old Android web views.
+    build: { outDir, emptyOutDir: true, target: ['chrome87', 'safari14'], modulePreload: false, assetsInlineLimit: 0 },
+  });
+  for (const file of readdirSync(`${outDir}/assets`)) {
+    writeFileSync(`${outDir}/assets/${file}.gz`, gzipSync(readFileSync(`${outDir}/assets/${file}`), { level: 9 }));
+  }
+}
+cpSync('web/demo', 'dist/web/demo', { recursive: true });
+
 // Written last, so that setup.mjs does not take an interrupted build for a whole one.
 writeFileSync('dist/.built', '');

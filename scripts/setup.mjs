@@ -10,6 +10,8 @@ if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'
 }
 
 const builtAt = changedAt('dist/.built');
-if (readdirSync('src', { recursive: true }).some((file) => changedAt(`src/${file}`) > builtAt)) {
+const isStale = (folder) =>
+  readdirSync(folder, { recursive: true }).some((file) => changedAt(`${folder}/${file}`) > builtAt);
+if (['src', 'web'].some(isStale)) {
   execSync('npm run --silent build', { stdio: 'inherit' });
 }

@@ -46,36 +46,35 @@ export class AdminClient {
     this.#token = findToken(flags);
   }
 
-  /** `path` follows /v1/admin. */
-  async call<Reply>(
-    method: string,
-    path: string,
-    body?: unknown,
-    headers: Record<string, string> = {},
-  ): Promise<Reply> {
+  /** `path` follows /v1/admin. A Buffer is sent as it is. */
+  async call<Reply>(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<Reply> {
+    return (await (await this.send(method, path, body, headers)).json()) as Reply;
+  }
+
+  /** Returns only a response that succeeded. */
+  async send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
     const response = await fetch(`${this.url}/v1/admin${path}`, {
       method,
       headers: { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json', ...headers },
-      body: body === undefined ? undefined : JSON.stringify(body),
+      body: body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body),
       redirect: 'error',
     }).catch((error: Error) => {
       const cause = error.cause ? causeOf(error.cause) : 'the address or the admin token is malformed';
       throw new Failure(`Cannot reach ${withoutSecrets(this.url)}: ${cause}. Start the server, or check --url.`);
     });
-    if (!response.headers.get('content-type')?.includes('json')) {
+    if (!/json|csv/.test(response.headers.get('content-type') ?? '')) {
       throw new Failure(`${this.url} answered ${response.status}, and not as Doorbuster does. Check --url.`);
     }
-    const reply = await response.json();
-    if (response.ok) return reply as Reply;
-    const { detail, code } = reply as { detail: string; code: string };
+    if (response.ok) return response;
+    const { detail, code, errors } = (await response.json()) as { detail: string; code: string; errors?: unknown };
+    if (errors) throw new Failure(...(detail.split('\n') as [string]));
     const hint = code === 'unauthorized' ? ` Check ${ADMIN_TOKEN.variable}, --data and --demo.` : '';
     throw new Failure(`${detail}${hint} (${code})`);
   }
 
   /** Every item of a list, a page at a time. */
   async *pages<Item>(path: string, filters: Record<string, string | undefined> = {}): AsyncGenerator<Item[]> {
-    const query = new URLSearchParams({ limit: '1000' });
-    for (const [name, value] of Object.entries(filters)) if (value !== undefined) query.set(name, value);
+    const query = queryOf({ limit: '1000', ...filters });
     for (;;) {
       const { items, next } = await this.call<Page<Item>>('GET', `${path}?${query}`);
       yield items;
@@ -94,3 +93,9 @@ export class AdminClient {
 }
 
 export const salePath = (id: string) => `/sales/${encodeURIComponent(id)}`;
+
+export function queryOf(values: Record<string, string | undefined>): URLSearchParams {
+  return new URLSearchParams(
+    Object.entries(values).filter((entry): entry is [string, string] => entry[1] !== undefined),
+  );
+}

@@ -1,5 +1,13 @@
 /** Ends a command with its message alone: the user can act on it, and a stack trace would be noise. */
-export class Failure extends Error {}
+export class Failure extends Error {
+  /** Lines to list below the message. */
+  readonly notes: string[];
+
+  constructor(message: string, ...notes: string[]) {
+    super(message);
+    this.notes = notes;
+  }
+}
 
 /** Node reports a refused connection to a name with several addresses as an AggregateError with no message. */
 export function causeOf(error: unknown): string {

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
+
 import { Command } from 'commander';
 import { addAuditCommand } from './commands/audit.js';
 import { addOrdersCommand } from './commands/orders.js';
+import { addPagesCommand } from './commands/pages.js';
 import { addRehearseCommand } from './commands/rehearse.js';
 import { addSaleCommand } from './commands/sale.js';
 import { addServeCommand } from './commands/serve.js';
@@ -20,6 +22,7 @@ addOrdersCommand(program);
 addTokenCommand(program);
 addAuditCommand(program);
 addRehearseCommand(program);
+addPagesCommand(program);
 
 try {
   tidyVariables(process.env, ['DOORBUSTER_DEMO']);
@@ -27,7 +30,9 @@ try {
 } catch (error) {
   // Only the stack of anything else: a driver's error can carry a password in its other fields.
   console.error(
-    error instanceof Failure ? `error: ${plain(error.message)}` : ((error as Error).stack ?? causeOf(error)),
+    error instanceof Failure
+      ? [`error: ${error.message}`, ...error.notes].map(plain).join('\n  ')
+      : ((error as Error).stack ?? causeOf(error)),
   );
   process.exit(1);
 }

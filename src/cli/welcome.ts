@@ -13,7 +13,7 @@ export function welcome(url: string, folder: string, { demo, data, adminToken, r
   ].join('');
   const next = demo
     ? [
-        'Buy a pair of sneakers:',
+        "Open the buyer's page, or buy a pair of sneakers from here:",
         `  curl -X POST ${url}/v1/sales/sneakers/orders -H "Authorization: Bearer $(npx doorbuster token ada${flags})"`,
         'Send 5,000 buyers after 100 units:',
         `  npx doorbuster rehearse${flags}`,
@@ -26,7 +26,8 @@ export function welcome(url: string, folder: string, { demo, data, adminToken, r
     '',
     `Doorbuster is selling at ${url}`,
     '',
-    `  Sales        ${url}/v1/sales`,
+    `  Buyer's page ${url}/`,
+    `  Console      ${url}/admin`,
     `  API          ${url}/docs`,
     `  Admin token  in ${adminToken ? ADMIN_TOKEN.variable : join(folder, ADMIN_TOKEN.file)}`,
     '',

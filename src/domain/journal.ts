@@ -1,7 +1,8 @@
 import type { OrderStatus } from './order.js';
 import type { Counts, Head, Terms } from './sale.js';
 
-export type Actor = 'buyer' | 'admin' | 'provider' | 'system';
+export const ACTORS = ['buyer', 'admin', 'provider', 'system'] as const;
+export type Actor = (typeof ACTORS)[number];
 
 export type MovedStatus = Exclude<OrderStatus, 'queued' | 'failed'>;
 
@@ -53,6 +54,17 @@ export function count(counts: Counts, entry: JournalEntry): void {
   if (entry.from === 'confirmed') counts.sold -= entry.quantity;
   if (entry.type === 'order.held') counts.held += entry.quantity;
   if (entry.type === 'order.confirmed') counts.sold += entry.quantity;
+}
+
+/** The sale's counts as each entry of the commit left them. */
+export function countsAfterEach({ entries, counts: last }: Commit): Counts[] {
+  const moved = { stock: 0, held: 0, sold: 0 };
+  for (const entry of entries) count(moved, entry);
+  const counts = { stock: last.stock - moved.stock, held: last.held - moved.held, sold: last.sold - moved.sold };
+  return entries.map((entry) => {
+    count(counts, entry);
+    return { ...counts };
+  });
 }
 
 /** How the entry changes the units that count toward its buyer's limit. */

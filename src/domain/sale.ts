@@ -3,6 +3,7 @@ import { Refusal } from './refusal.js';
 
 export const MAX_STOCK = 1_000_000_000;
 export const VISIBILITIES = ['public', 'unlisted', 'draft'] as const;
+export const DETAIL_FIELDS = ['name', 'phone', 'email', 'address'] as const;
 export const SALE_STATES = ['scheduled', 'open', 'sold_out', 'paused', 'ended'] as const;
 
 export type SaleState = (typeof SALE_STATES)[number];
@@ -23,6 +24,8 @@ export interface Terms {
   paused: boolean;
   visibility: (typeof VISIBILITIES)[number];
   showStock: boolean;
+  /** What the buyer's page asks for before it lets a winner pay. */
+  askFor: (typeof DETAIL_FIELDS)[number][];
   metadata: Record<string, unknown>;
 }
 
@@ -82,6 +85,7 @@ export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partia
     paused: false,
     visibility: 'public',
     showStock: true,
+    askFor: ['name', 'phone', 'address'],
     metadata: {},
     ...given,
   };

@@ -1,5 +1,6 @@
 import type { Gate } from '../gate/gate.js';
 import type { Ledger } from '../ledger/ledger.js';
+import { ACTIVITY_PAUSE_MS, Activity } from './activity.js';
 import { Audit } from './audit.js';
 import { Buying } from './buying.js';
 import { CATALOG_PAUSE_MS, Catalog } from './catalog.js';
@@ -50,6 +51,7 @@ export class Engine implements Parts {
   readonly sales: Sales;
   readonly orders: Orders;
   readonly audit: Audit;
+  readonly activity = new Activity(this);
   readonly #loops: Loop[] = [];
   draining = false;
 
@@ -84,6 +86,7 @@ export class Engine implements Parts {
     this.repeat('clock', CLOCK_PAUSE_MS, this.clock);
     this.repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
     this.repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
+    this.repeat('activity', ACTIVITY_PAUSE_MS, this.activity);
     await this.sweep.load();
     if (!works) return;
     this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
@@ -106,6 +109,7 @@ export class Engine implements Parts {
   async stop(): Promise<void> {
     await Promise.all([this.writer.stop(), ...this.#loops.map((loop) => loop.stop())]);
     await this.follower.stop();
+    await this.activity.pass().catch((error) => this.monitor.fault('activity', error));
   }
 
   /** Runs a job until the engine stops. */

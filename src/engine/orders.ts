@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { timeOfId } from '../domain/ids.js';
-import { type Claim, type Order, queuedOrder } from '../domain/order.js';
+import { type Claim, type Order, type OrderStatus, queuedOrder } from '../domain/order.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
@@ -65,6 +66,16 @@ export class Orders {
   async listOfSale(saleId: string, query: OrderQuery): Promise<Page<Order> | Refusal> {
     const { read } = this.parts.ledger;
     return (await read.head(saleId)) ? read.listOrders(saleId, query) : NO_SUCH_SALE;
+  }
+
+  async *allOfSale(saleId: string, status?: OrderStatus): AsyncGenerator<Order[]> {
+    for (let after: string | null | undefined; after !== null; ) {
+      const page = await this.parts.ledger.read.listOrders(saleId, { limit: 1000, after, status });
+      after = page.next;
+      yield page.items;
+      // SQLite answers at once, and would leave buyers no turn.
+      await nextTurn();
+    }
   }
 
   async cancel(order: Order, by: 'buyer' | 'admin'): Promise<Order | Refusal> {

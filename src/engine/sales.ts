@@ -1,9 +1,9 @@
 import { digestKey, newId } from '../domain/ids.js';
-import type { Commit } from '../domain/journal.js';
+import { type Actor, type Commit, countsAfterEach } from '../domain/journal.js';
 import type { Money } from '../domain/money.js';
-import type { Page, PageQuery } from '../domain/page.js';
+import { chunksOf, type Page, type PageQuery } from '../domain/page.js';
 import { Refusal } from '../domain/refusal.js';
-import { checkTerms, type Sale, type Terms, termsWithDefaults } from '../domain/sale.js';
+import { type Counts, checkTerms, type NewSale, type Sale, type Terms, termsWithDefaults } from '../domain/sale.js';
 import type { Written } from '../ledger/ledger.js';
 import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
@@ -11,11 +11,17 @@ import type { Parts } from './parts.js';
 export type SaleDraft = Pick<Terms, 'title' | 'price'> &
   Partial<Terms> & { id?: string; stock: number; shards?: number };
 
-export type NumberedEntry = Commit['entries'][number] & Pick<Commit, 'at' | 'actor'> & { seq: number };
+export type NumberedEntry = Commit['entries'][number] & Pick<Commit, 'at' | 'actor'> & { seq: number; counts: Counts };
 
 export type RefusePrice = (price: Money) => Refusal | undefined;
 
 export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
+
+function numbered(commit: Commit): NumberedEntry[] {
+  const { entries, at, actor, after } = commit;
+  const counts = countsAfterEach(commit);
+  return entries.map((entry, i) => ({ ...entry, seq: after.seq + i + 1, at, actor, counts: counts[i] as Counts }));
+}
 
 /** What an operator does with sales. Everything here is read from the ledger, and so is exact. */
 export class Sales {
@@ -25,11 +31,31 @@ export class Sales {
     private readonly refusePrice?: RefusePrice,
   ) {}
 
-  async create({ id, stock, shards = 1, ...given }: SaleDraft): Promise<Sale | Refusal> {
+  /** The sale that the draft would make. */
+  plan({ id, stock, shards = 1, ...given }: SaleDraft): NewSale | Refusal {
     const now = this.parts.clock.now();
     const terms = termsWithDefaults(given, now);
-    const sale = { id: id ?? newId(now).toLowerCase(), stock, shards, terms };
-    return checkTerms(terms) ?? this.refusePrice?.(terms.price) ?? this.#saleAfter(this.parts.ledger.createSale(sale));
+    return (
+      checkTerms(terms) ??
+      this.refusePrice?.(terms.price) ?? { id: id ?? newId(now).toLowerCase(), stock, shards, terms }
+    );
+  }
+
+  async create(draft: SaleDraft): Promise<Sale | Refusal> {
+    const sale = this.plan(draft);
+    return sale instanceof Refusal ? sale : this.#saleAfter(this.parts.ledger.createSale(sale));
+  }
+
+  /** All or none. */
+  async createAll(sales: NewSale[]): Promise<Sale[] | Refusal> {
+    const created = await this.parts.ledger.createSales(sales);
+    if (created instanceof Refusal) return created;
+    for (const some of chunksOf(created, 50)) await Promise.all(some.map((committed) => this.follower.show(committed)));
+    return created.map(({ sale }) => sale);
+  }
+
+  async takenIds(ids: string[]): Promise<Set<string>> {
+    return new Set((await this.parts.ledger.read.sales(ids)).map(({ id }) => id));
   }
 
   async edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {
@@ -50,19 +76,19 @@ export class Sales {
   }
 
   /** The cursor is an entry's number. */
-  async journal(id: string, { limit, after }: PageQuery): Promise<Page<NumberedEntry> | Refusal> {
-    const head = await this.parts.ledger.read.head(id);
+  async journal(
+    id: string,
+    { limit, after, actor }: PageQuery & { actor?: Actor },
+  ): Promise<Page<NumberedEntry> | Refusal> {
+    const { read } = this.parts.ledger;
+    const head = await read.head(id);
     if (!head) return NO_SUCH_SALE;
     const from = Number(after ?? 0);
-    const commits = await this.parts.ledger.read.commitsAfter(id, from);
-    const items = commits
-      .flatMap(({ entries, at, actor, after: { seq } }) =>
-        entries.map((entry, i) => ({ ...entry, seq: seq + i + 1, at, actor })),
-      )
-      .filter(({ seq }) => seq > from)
-      .slice(0, limit);
+    const commits = await (actor ? read.commitsBy(id, actor, from, limit + 1) : read.commitsAfter(id, from));
+    const found = commits.flatMap(numbered).filter(({ seq }) => seq > from);
+    const items = found.slice(0, limit);
     const last = items.at(-1)?.seq ?? head.seq;
-    return { items, next: last < head.seq ? String(last) : null };
+    return { items, next: (actor ? found.length > limit : last < head.seq) ? String(last) : null };
   }
 
   async #saleAfter(write: Written<undefined>): Promise<Sale | Refusal> {

@@ -13,10 +13,12 @@ import { MAX_BODY_BYTES, parseJsonBody } from './json-body.js';
 import { describeApi } from './openapi.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
+import { exportRoutes, importRoute } from './routes/admin-csv.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes } from './routes/buyer-orders.js';
 import { operationRoutes } from './routes/operations.js';
+import { pageRoutes } from './routes/pages.js';
 import { checkoutRoute, noticeRoute } from './routes/payments.js';
 import { publicSaleRoutes } from './routes/public-sales.js';
 import { purchaseRoute, takePurchase } from './routes/purchase.js';
@@ -141,7 +143,8 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
     });
   }
   await describeApi(api, options.version, publicUrl);
-  api.get('/', { schema: { hide: true } }, (_request, reply) => reply.redirect('docs'));
+  await pageRoutes(api, { loginUrl: loginUrl ?? null, demo: demoTokens !== undefined });
+  exportRoutes(api, engine, admin, options.adminToken);
 
   operationRoutes(api, engine, admin);
   publicSaleRoutes(api, engine, payments.providers);
@@ -160,6 +163,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
     adminSaleRoutes(scope, engine);
     adminOrderRoutes(scope, engine);
     adminTokenRoute(scope, tokens);
+    await scope.register(async (inner: Api) => importRoute(inner, engine));
   });
   return api;
 }

@@ -50,7 +50,7 @@ export class PurchaseHandler {
   handle(request: IncomingMessage, response: ServerResponse, saleId: string): void {
     const code = this.#refuseAnyone(request, saleId);
     if (code) {
-      this.#refuse(response, code);
+      this.#refuse({ response, saleId }, code);
       return;
     }
     const token = bearerToken(request);
@@ -70,7 +70,7 @@ export class PurchaseHandler {
 
   #receive(request: IncomingMessage, response: ServerResponse, saleId: string, buyerId: string | Refusal): void {
     if (buyerId instanceof Refusal) {
-      this.#refuse(response, buyerId.code, buyerId.detail);
+      this.#refuse({ response, saleId }, buyerId.code, buyerId.detail);
       return;
     }
     const call = { request, response, saleId, buyerId };
@@ -84,7 +84,7 @@ export class PurchaseHandler {
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_PURCHASE_BYTES) chunks.push(chunk);
-      else if (!response.headersSent) this.#refuse(response, 'too_large');
+      else if (!response.headersSent) this.#refuse(call, 'too_large');
     });
     request.on('end', () => size <= MAX_PURCHASE_BYTES && this.#parse(call, Buffer.concat(chunks, size)));
   }
@@ -94,7 +94,7 @@ export class PurchaseHandler {
     try {
       quantity = readBody(parseJsonBody(call.request, bytes)).quantity ?? 1;
     } catch (error) {
-      this.#refuse(call.response, 'invalid_request', (error as RequestError).message);
+      this.#refuse(call, 'invalid_request', (error as RequestError).message);
       return;
     }
     this.#find(call, quantity);
@@ -108,9 +108,8 @@ export class PurchaseHandler {
       return;
     }
     catalog.find(call.saleId).then(
-      (sale) =>
-        sale ? this.#buy(call, sale, quantity) : this.#refuse(call.response, 'not_found', NO_SUCH_SALE.detail),
-      () => this.#refuse(call.response, 'unavailable'),
+      (sale) => (sale ? this.#buy(call, sale, quantity) : this.#refuse(call, 'not_found', NO_SUCH_SALE.detail)),
+      () => this.#refuse(call, 'unavailable'),
     );
   }
 
@@ -118,7 +117,7 @@ export class PurchaseHandler {
     const { request, buyerId } = call;
     const key = idempotencyKey(request);
     if (key instanceof Refusal) {
-      this.#refuse(call.response, key.code, key.detail);
+      this.#refuse(call, key.code, key.detail);
       return;
     }
     const purchase = { buyerId, quantity, idempotencyKey: key, waitMs: preferredWaitMs(request, USUAL_WAIT_MS) };
@@ -130,7 +129,7 @@ export class PurchaseHandler {
       // A draft does not exist for buyers, though one who won before it was hidden can still retry.
       const { code, detail } =
         sale.terms.visibility === 'draft' && answer.code !== 'unavailable' ? NO_SUCH_SALE : answer;
-      this.#refuse(response, code, detail);
+      this.#refuse({ response, saleId: sale.id }, code, detail);
       return;
     }
     const { kind, order } = answer;
@@ -144,8 +143,9 @@ export class PurchaseHandler {
     response.writeHead(STATUSES[kind], headers).end(body);
   }
 
-  #refuse(response: ServerResponse, code: RefusalCode, detail?: string): void {
+  #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, code: RefusalCode, detail?: string): void {
     this.engine.monitor.answered(code);
+    this.engine.activity.refused(saleId, code);
     writeProblem(response, code, code === 'too_large' ? tooLarge(MAX_PURCHASE_BYTES) : detail);
   }
 }

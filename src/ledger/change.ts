@@ -1,5 +1,5 @@
 import { newId } from '../domain/ids.js';
-import { type Actor, type Commit, count, type JournalEntry } from '../domain/journal.js';
+import { type Actor, type Commit, count, isOrderEntry, type JournalEntry } from '../domain/journal.js';
 import type { Sale } from '../domain/sale.js';
 import type { Dialect } from './dialect.js';
 import { type Db, type SaleRow, toSale } from './tables.js';
@@ -80,6 +80,7 @@ export class Change {
         at,
         actor,
         ...sale.counts,
+        placed: entries.filter((entry) => isOrderEntry(entry) && entry.from === 'queued').length,
         entries: JSON.stringify(entries),
       })
       .execute();

@@ -1,4 +1,4 @@
-import type { RawBuilder, SqlBool } from 'kysely';
+import { type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { Db, Tables } from './tables.js';
 
 export type Cell = string | number | null;
@@ -25,6 +25,8 @@ export interface Dialect {
   skipLocked: RawBuilder<unknown>;
   /** `column IN (values)`, with one statement text for any number of values, which must be at least one. */
   oneOf(column: string, values: string[]): RawBuilder<SqlBool>;
+  /** Ends an INSERT of one row: if its key is taken, the row that has it gets `assignment` instead. */
+  orUpdate(keyColumns: string, assignment: RawBuilder<unknown>): RawBuilder<unknown>;
   insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;
   /** Runs reads that all see the same instant, and hold up no writer. */
   snapshot<Result>(read: (db: Db) => Promise<Result>): Promise<Result>;
@@ -56,3 +58,7 @@ export const SILENCE_TIMEOUT_MS = 20_000;
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
+
+/** `orUpdate` as PostgreSQL and SQLite spell it. */
+export const onConflict: Dialect['orUpdate'] = (keyColumns, assignment) =>
+  sql`on conflict (${sql.raw(keyColumns)}) do update set ${assignment}`;

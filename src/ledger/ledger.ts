@@ -1,3 +1,4 @@
+import { newId } from '../domain/ids.js';
 import type { Actor } from '../domain/journal.js';
 import type { Claim, Order, Outcome } from '../domain/order.js';
 import type { NewPayment, Payment, Receipt } from '../domain/payment.js';
@@ -20,6 +21,7 @@ import {
 } from './payment-writes.js';
 import { Reads } from './reads.js';
 import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';
+import { Statistics } from './statistics.js';
 import type { Db } from './tables.js';
 import { Turns } from './turns.js';
 
@@ -32,11 +34,13 @@ export type PaymentWritten = Promise<Committed<Payment> | { result: Payment } | 
 export class Ledger {
   readonly read: Reads;
   readonly paymentChecks: PaymentChecks;
+  readonly statistics: Statistics;
   readonly #turns = new Turns();
 
   constructor(private readonly dialect: Dialect) {
     this.read = new Reads(dialect, dialect.db);
     this.paymentChecks = new PaymentChecks(dialect);
+    this.statistics = new Statistics(dialect);
   }
 
   snapshot<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {
@@ -44,11 +48,28 @@ export class Ledger {
   }
 
   async createSale(sale: NewSale): Written<undefined> {
+    const created = await this.createSales([sale]);
+    return created instanceof Refusal ? created : (created[0] as Committed<undefined>);
+  }
+
+  /** All or none. */
+  async createSales(sales: NewSale[]): Promise<Committed<undefined>[] | Refusal> {
     try {
-      return await this.#transact(async (tx) => (await insertSale(this.dialect, tx, sale)).save('admin', undefined));
+      return await this.#transact(async (tx) => {
+        const now = await new Reads(this.dialect, tx).now();
+        // Sales are listed by uid, and these should be listed as they were given.
+        const uids = sales.map(() => newId(now)).sort();
+        const created = [];
+        for (const [i, sale] of sales.entries()) {
+          const change = await insertSale(this.dialect, tx, { ...sale, uid: uids[i] as string }, now);
+          created.push(await change.save('admin', undefined));
+        }
+        return created;
+      });
     } catch (error) {
       if (this.dialect.faultOf(error) !== 'duplicate') throw error;
-      return new Refusal('already_exists', `A sale with the id "${sale.id}" exists. Choose another id.`);
+      const which = sales.length === 1 ? `the id "${sales[0]?.id}"` : 'one of these ids';
+      return new Refusal('already_exists', `A sale with ${which} exists. Choose another id.`);
     }
   }
 

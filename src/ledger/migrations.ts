@@ -64,8 +64,14 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        stock integer not null,
        held integer not null,
        sold integer not null,
+       placed integer not null,
        entries ${longText} not null,
        primary key (sale_id, seq)`,
+    );
+    await createIndex('doorbuster_journal_time', 'on doorbuster_journal (sale_id, at)');
+    await createTable(
+      'doorbuster_refusals',
+      `sale_id ${text(64)} not null, code ${text(32)} not null, total bigint not null, primary key (sale_id, code)`,
     );
     await createTable(
       'doorbuster_payments',

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { type Commit, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
+import { type Actor, type Commit, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
 import type { Attempt, Order, OrderStatus } from '../domain/order.js';
 import { chunksOf, type Page, type PageQuery, pageOf } from '../domain/page.js';
 import type { Payment, PaymentStatus } from '../domain/payment.js';
@@ -74,6 +74,25 @@ export class Reads {
       .orderBy('seq')
       .execute();
     return rows.map(toCommit);
+  }
+
+  /** The next commits that this actor made, of those that end after `seq`. */
+  async commitsBy(saleId: string, actor: Actor, seq: number, limit: number): Promise<Commit[]> {
+    const own = this.db
+      .selectFrom('doorbuster_journal')
+      .where('sale_id', '=', saleId)
+      .where('actor', '=', actor)
+      .where('seq', '>', seq)
+      .orderBy('seq');
+    // A commit can hold a thousand entries, so only as many are fetched as fill the page.
+    const spans = await own.select(['seq', 'after_seq']).limit(limit).execute();
+    let entries = 0;
+    const last =
+      spans.find((span) => {
+        entries += span.seq - Math.max(span.after_seq, seq);
+        return entries >= limit;
+      }) ?? spans.at(-1);
+    return last ? (await own.selectAll().where('seq', '<=', last.seq).execute()).map(toCommit) : [];
   }
 
   async order(id: string): Promise<Order | undefined> {

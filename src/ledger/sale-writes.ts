@@ -1,4 +1,3 @@
-import { newId } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
 import { availableOf, editTerms, MAX_STOCK, type NewSale, START, type Terms } from '../domain/sale.js';
 import { Change } from './change.js';
@@ -12,11 +11,15 @@ export interface StockChange {
   key: string | null;
 }
 
-export async function insertSale(dialect: Dialect, tx: Db, { id, shards, terms, stock }: NewSale): Promise<Change> {
-  const { now } = await tx.selectNoFrom(dialect.now.as('now')).executeTakeFirstOrThrow();
+export async function insertSale(
+  dialect: Dialect,
+  tx: Db,
+  { id, uid, shards, terms, stock }: NewSale & { uid: string },
+  now: number,
+): Promise<Change> {
   const row: SaleRow = {
     id,
-    uid: newId(now),
+    uid,
     shards,
     stock: 0,
     held: 0,

@@ -51,6 +51,8 @@ export interface JournalRow {
   stock: number;
   held: number;
   sold: number;
+  /** How many of the entries placed an order. */
+  placed: number;
   entries: string;
 }
 
@@ -81,6 +83,7 @@ export interface Tables {
   doorbuster_orders: OrderRow;
   doorbuster_order_aliases: { id: string; order_id: string };
   doorbuster_journal: JournalRow;
+  doorbuster_refusals: { sale_id: string; code: string; total: number };
   doorbuster_payments: PaymentRow;
   doorbuster_stock_changes: { sale_id: string; request_key: string; delta: number };
 }

@@ -5,6 +5,7 @@ import type { AdminOrder } from '../../http/schemas/order.js';
 import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
 import { integer } from '../options.js';
 import { money, print } from '../output.js';
+import { addExportCommand } from './csv.js';
 
 export type OrderView = Static<typeof AdminOrder>;
 
@@ -50,6 +51,8 @@ export function addOrdersCommand(program: Command): void {
         ]),
       ]);
     });
+
+  addExportCommand(orders);
 
   managing(orders.command('show <id>').description('show an order and its payments')).action(
     (id: string, flags: ClientFlags) => callAndShow(flags, id),

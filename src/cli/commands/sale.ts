@@ -7,6 +7,7 @@ import { AdminClient, type ClientFlags, managing, salePath } from '../admin-clie
 import { Failure } from '../failure.js';
 import { integer } from '../options.js';
 import { type Cell, money, print } from '../output.js';
+import { addImportCommand } from './csv.js';
 
 export type SaleView = Static<typeof AdminSale>;
 
@@ -24,6 +25,9 @@ function addTermFlags(command: Command): Command {
     .option('--starts-at <time>', 'such as 2027-01-01T10:00:00+08:00; now in a new sale')
     .option('--ends-at <time>', 'a time with an offset, or "never"')
     .addOption(new Option('--visibility <who>', 'public in a new sale').choices(VISIBILITIES))
+    .option('--ask-for <details>', 'any of name,phone,email,address, or "nothing"', (text) =>
+      text.split(/ *, */).filter((word) => word !== 'nothing'),
+    )
     .option('--show-stock', 'show the counts to the public, as a new sale does')
     .option('--no-show-stock', 'hide the counts from the public');
 }
@@ -94,6 +98,8 @@ export function addSaleCommand(program: Command): void {
     const { price } = await new AdminClient(flags).call<SaleView>('GET', salePath(id));
     await callAndShow(flags, 'PATCH', salePath(id), bodyOf(flags, price.currency));
   });
+
+  addImportCommand(sale);
 
   managing(sale.command('list').description('list all sales')).action(async (flags: ClientFlags) => {
     print(flags, await new AdminClient(flags).list<SaleView>('/sales'), (sales) => [

@@ -53,6 +53,19 @@ export function adminOrderRoutes(api: Api, { orders }: Engine): void {
   );
 
   api.get(
+    '/v1/admin/orders',
+    {
+      schema: {
+        ...ADMIN,
+        summary: "List one buyer's orders, over all sales",
+        querystring: Type.Object({ buyerId: BuyerId, ...pageQuery('timeAndUlid') }),
+        response: { 200: PageOf(OrderView) },
+      },
+    },
+    async ({ query }) => viewPage(await orders.listOfBuyer(query.buyerId, query), viewOrder),
+  );
+
+  api.get(
     '/v1/admin/orders/:orderId',
     { schema: { ...one, summary: 'Read an order and its payments' } },
     ({ params }) => act(params.orderId, (order) => order),

@@ -1,13 +1,23 @@
 import Type from 'typebox';
+import { ACTORS } from '../../domain/journal.js';
 import { Refusal } from '../../domain/refusal.js';
-import { MAX_STOCK, type Sale } from '../../domain/sale.js';
+import { availableOf, MAX_STOCK, type Sale, type Counts as SaleCounts } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import type { NumberedEntry } from '../../engine/sales.js';
 import type { Api } from '../api.js';
 import { idempotencyKey } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import { IdempotencyHeader, PageOf, pageQuery, Slug, Strict, Time, viewPage, viewTime } from '../schemas/common.js';
-import { AdminSale, readTerms, SaleDraft, SaleEdit, viewAdminSale, viewTerms } from '../schemas/sale.js';
+import {
+  ActivityView,
+  AdminSale,
+  Counts,
+  readTerms,
+  SaleDraft,
+  SaleEdit,
+  viewAdminSale,
+  viewTerms,
+} from '../schemas/sale.js';
 
 export const ADMIN = { tags: ['Admin'], security: [{ admin: [] }] };
 export const SaleParams = Type.Object({ saleId: Slug });
@@ -18,16 +28,23 @@ const StockChange = Strict({
 });
 
 const Entry = Type.Object(
-  { seq: Type.Integer(), type: Type.String(), at: Time, actor: Type.String() },
+  { seq: Type.Integer(), type: Type.String(), at: Time, actor: Type.String(), counts: Counts },
   { additionalProperties: true, description: 'The other fields depend on the type.' },
 );
 
-function viewEntry({ seq, at, ...entry }: NumberedEntry) {
+const viewCounts = ({ stock, held, sold }: SaleCounts) => ({
+  stock,
+  held,
+  sold,
+  available: availableOf({ stock, held, sold }),
+});
+
+function viewEntry({ seq, at, counts, ...entry }: NumberedEntry) {
   const shown = 'terms' in entry ? { ...entry, terms: viewTerms(entry.terms) } : { ...entry, key: undefined };
-  return { seq, at: viewTime(at), ...shown };
+  return { seq, at: viewTime(at), ...shown, counts: viewCounts(counts) };
 }
 
-export function adminSaleRoutes(api: Api, { sales, audit, clock }: Engine): void {
+export function adminSaleRoutes(api: Api, { sales, audit, activity, clock }: Engine): void {
   const view = (sale: Sale) => viewAdminSale(sale, clock.now());
   const one = { ...ADMIN, params: SaleParams, response: { 200: AdminSale } };
 
@@ -82,12 +99,36 @@ export function adminSaleRoutes(api: Api, { sales, audit, clock }: Engine): void
       schema: {
         ...one,
         summary: 'Read every change to a sale and its orders',
-        querystring: Type.Object(pageQuery('number')),
+        querystring: Type.Object({
+          actor: Type.Optional(Type.Enum(ACTORS, { type: 'string' })),
+          ...pageQuery('number'),
+        }),
         response: { 200: PageOf(Entry) },
       },
     },
     async ({ params, query }) =>
       unlessRefused(await sales.journal(params.saleId, query), (page) => viewPage(page, viewEntry)),
+  );
+
+  api.get(
+    '/v1/admin/sales/:saleId/activity',
+    {
+      schema: {
+        ...one,
+        summary: 'Watch a sale: counts over time, refusals and the queue',
+        querystring: Type.Object({
+          seconds: Type.Optional(Type.Integer({ minimum: 60, maximum: 31_536_000, default: 300 })),
+        }),
+        response: { 200: ActivityView },
+      },
+    },
+    async ({ params, query }) =>
+      unlessRefused(await activity.report(params.saleId, query.seconds ?? 300), ({ sale, steps, ...rest }) => ({
+        ...rest,
+        sale: view(sale),
+        journalSeq: sale.head.seq,
+        steps: steps.map((step) => ({ at: viewTime(step.at), ...viewCounts(step), placed: step.placed })),
+      })),
   );
 
   api.get(

@@ -4,8 +4,9 @@ import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Payments } from '../../payments/payments.js';
 import type { Api } from '../api.js';
-import { Strict, Text, Time, Ulid, viewTime } from '../schemas/common.js';
-import { OrderView } from '../schemas/order.js';
+import { takeRawBodies } from '../raw-bodies.js';
+import { Strict, Text, viewTime } from '../schemas/common.js';
+import { WayToPay } from '../schemas/order.js';
 import { BUYER, findOwnOrder, OwnOrderParams, QUEUED_WAIT_MS } from './buyer-orders.js';
 
 export interface Addresses {
@@ -21,18 +22,6 @@ const Wish = Strict({
   provider: Type.Optional(Text(32, "One of the sale's `payWith`. The default is the first.")),
   device: Type.Optional(Type.Enum(DEVICES, { type: 'string', description: 'The default follows the User-Agent' })),
   returnUrl: Type.Optional(Text(256, "Where the buyer goes afterwards. The default is the buyer's page.")),
-});
-
-const WayToPay = Type.Object({
-  paymentId: Ulid,
-  provider: Type.String(),
-  type: Type.Enum(['redirect', 'qr'], {
-    type: 'string',
-    description: 'Send the buyer to `url`, or show it as a QR code',
-  }),
-  url: Type.String(),
-  amount: OrderView.properties.total,
-  expiresAt: Time,
 });
 
 export function checkoutRoute(api: Api, engine: Engine, { checkouts }: Payments, addresses: Addresses): void {
@@ -85,8 +74,7 @@ export function checkoutRoute(api: Api, engine: Engine, { checkouts }: Payments,
 
 /** Needs a scope of its own: a signature is over the bytes as they came. */
 export function noticeRoute(api: Api, { providers, notices }: Payments): void {
-  api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+  const bytesOf = takeRawBodies(api);
   api.post(
     '/v1/payments/:provider/notify',
     {
@@ -100,7 +88,7 @@ export function noticeRoute(api: Api, { providers, notices }: Payments): void {
     async ({ params, body, headers }, reply) => {
       const provider = providers.get(params.provider);
       if (!provider) return new Refusal('not_found', 'No such payment provider is set up.');
-      const answer = await notices.receive(provider, Buffer.isBuffer(body) ? body : Buffer.alloc(0), headers);
+      const answer = await notices.receive(provider, bytesOf(body), headers);
       return reply.code(answer.status).type(answer.type).send(answer.body);
     },
   );

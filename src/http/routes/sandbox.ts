@@ -5,6 +5,7 @@ import { toDecimal } from '../../domain/money.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Bill, Sandbox } from '../../payments/providers/sandbox.js';
 import type { Api } from '../api.js';
+import { takeRawBodies } from '../raw-bodies.js';
 
 const STYLE = `
   body { margin: 0; background: #eef1f6; color: #1b2230; font: 16px/1.5 system-ui, sans-serif }
@@ -48,8 +49,7 @@ function page({ title, amount, returnUrl }: Bill, isOpen: boolean, lang: keyof t
 export function sandboxRoutes(api: Api, sandbox: Sandbox): void {
   const schema = { hide: true, querystring: Type.Object({ bill: Type.String() }) };
   const noSuchBill = new Refusal('not_found', 'This link to the sandbox is damaged. Ask for a new way to pay.');
-  api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', { parseAs: 'string' }, (_request, text, done) => done(null, text));
+  const bytesOf = takeRawBodies(api);
 
   api.get('/sandbox', { schema }, async ({ query, headers }, reply) => {
     const bill = sandbox.readBill(query.bill);
@@ -61,7 +61,7 @@ export function sandboxRoutes(api: Api, sandbox: Sandbox): void {
   api.post('/sandbox', { schema }, async ({ query, body }, reply) => {
     const bill = sandbox.readBill(query.bill);
     if (!bill) return noSuchBill;
-    await sandbox.pay(bill, body !== 'notice=lose');
+    await sandbox.pay(bill, String(bytesOf(body)) !== 'notice=lose');
     return reply.redirect(bill.returnUrl, 303);
   });
 }

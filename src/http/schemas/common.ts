@@ -84,3 +84,5 @@ export function viewTime(ms: number | null): string | null {
   }
   return text;
 }
+
+export const PageConfig = Type.Object({ loginUrl: Nullable(Type.String()), demo: Type.Boolean() });

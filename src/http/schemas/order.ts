@@ -65,3 +65,15 @@ export function viewPayment(payment: Payment): Static<typeof PaymentView> {
   const times = { createdAt: viewTime(payment.createdAt), refundDueAt: viewTime(payment.refundDueAt) };
   return { id, orderId, saleId, provider, reference, amount, status, reason, managed, error, ...times };
 }
+
+export const WayToPay = Type.Object({
+  paymentId: Ulid,
+  provider: Type.String(),
+  type: Type.Enum(['redirect', 'qr'], {
+    type: 'string',
+    description: 'Send the buyer to `url`, or show it as a QR code',
+  }),
+  url: Type.String(),
+  amount: OrderView.properties.total,
+  expiresAt: Time,
+});

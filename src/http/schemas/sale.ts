@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox';
 import {
   availableOf,
+  DETAIL_FIELDS,
   MAX_STOCK,
   SALE_STATES,
   type Sale,
@@ -31,6 +32,10 @@ const editable = {
   paused: Type.Boolean({ default: false }),
   visibility: Type.Enum(VISIBILITIES, { type: 'string', default: 'public' }),
   showStock: Type.Boolean({ default: true, description: 'False hides the counts from the public' }),
+  askFor: Type.Array(Type.Enum(DETAIL_FIELDS, { type: 'string' }), {
+    uniqueItems: true,
+    description: "The details that the buyer's page asks for before payment. The default is name, phone and address.",
+  }),
   metadata: JsonObject('Anything the shop likes. Only the admin sees it.'),
 };
 
@@ -49,7 +54,7 @@ export const SaleDraft = Strict({
   shards: Type.Optional(Shards),
 });
 
-const Counts = Type.Object({ stock: Stock, available: Stock, held: Stock, sold: Stock });
+export const Counts = Type.Object({ stock: Stock, available: Stock, held: Stock, sold: Stock });
 const { metadata, paused: _paused, visibility, ...shown } = editable;
 const always = {
   id: Slug,
@@ -73,6 +78,8 @@ export const AdminSale = Type.Object({
   shards: Shards,
   createdAt: Time,
 });
+
+export const PlannedSale = Type.Object({ id: Slug, ...editable, stock: Stock, shards: Shards });
 
 export function readTerms<Body extends Static<typeof SaleEdit>>({ startsAt, endsAt, ...rest }: Body) {
   const times: Partial<Pick<Terms, 'startsAt' | 'endsAt'>> = {};
@@ -106,6 +113,7 @@ export function viewPublicSale(sale: Sale, now: number, payWith: string[]): Stat
   return {
     id,
     ...{ title, sku, description, imageUrl, unit, price, listPrice, limitPerBuyer, holdSeconds, showStock },
+    askFor: terms.askFor,
     startsAt: viewTime(terms.startsAt),
     endsAt: viewTime(terms.endsAt),
     ...(showStock && { ...counts, available: availableOf(counts) }),
@@ -114,3 +122,16 @@ export function viewPublicSale(sale: Sale, now: number, payWith: string[]): Stat
     payWith,
   };
 }
+
+export const ActivityView = Type.Object({
+  sale: AdminSale,
+  journalSeq: Type.Integer({ description: 'The number of the last journal entry' }),
+  queued: Nullable(Type.Integer({ description: 'Claims on their way to the ledger. Null while Redis is away.' })),
+  refusals: Type.Record(Type.String(), Type.Integer(), {
+    description: 'By code, over all instances, since the sale was made',
+  }),
+  stepSeconds: Type.Integer(),
+  steps: Type.Array(
+    Type.Object({ at: Time, ...Counts.properties, placed: Type.Integer({ description: 'Orders in this step' }) }),
+  ),
+});

@@ -122,6 +122,7 @@ export function openMysql(url: string): Dialect {
     forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
+    orUpdate: (_keyColumns, assignment) => sql`on duplicate key update ${assignment}`,
     insertRows: (tx, table, columns, rows) =>
       tx.executeQuery(CompiledQuery.raw(`insert into ${table} (${Object.keys(columns).join()}) values ?`, [rows])),
     snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),

@@ -7,6 +7,7 @@ import {
   type Dialect,
   IDLE_TRANSACTION_SECONDS,
   LOCK_TIMEOUT_SECONDS,
+  onConflict,
   POOL_SIZE,
   SILENCE_TIMEOUT_MS,
 } from '../dialect.js';
@@ -87,6 +88,7 @@ export function openPostgres(url: string): Dialect {
     forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
+    orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
       const kinds = Object.values(columns);
       const arrays = kinds.map((kind, i) => `$${i + 1}::${kind === 'text' ? 'text' : 'bigint'}[]`);

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import { CompiledQuery, SqliteAdapter, SqliteQueryCompiler, sql } from 'kysely';
-import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS } from '../dialect.js';
+import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict } from '../dialect.js';
 import { connect } from './connect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
 
@@ -27,6 +27,7 @@ export function openSqlite(file: string): Dialect {
     forUpdate: sql``,
     skipLocked: sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
       const names = Object.keys(columns);
       const text = `insert into ${table} (${names.join()}) values (${names.map(() => '?').join()})`;

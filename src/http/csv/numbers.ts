@@ -1,0 +1,66 @@
+import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
+import { CellError } from './table.js';
+
+export const DECIMAL_MARKS = ['point', 'comma'] as const;
+export type DecimalMark = (typeof DECIMAL_MARKS)[number];
+
+const FORMS = {
+  point: /^(\d+|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
+  comma: /^(\d+|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,(\d+))?$/,
+};
+const SIGNED = /^([^\d.,+(−-]{0,5}?) ?(\d(?:.{0,30}\d)?) ?([^\d.,%)−-]{0,5})$/u;
+const OTHER_SIGNS: Record<string, string[]> = { CNY: ['元', 'RMB'], JPY: ['円'] };
+
+/** As a plain decimal with no trailing zeros. */
+function readAs(mark: DecimalMark, text: string): string | undefined {
+  const [, whole, fraction = ''] = FORMS[mark].exec(text) ?? [];
+  return whole && `${whole.replace(/\D/g, '')}.${fraction}`.replace(/\.?0*$/, '');
+}
+
+const split = (cell: string) => SIGNED.exec(cell.normalize('NFKC'))?.slice(1) ?? [];
+
+function signsOf(currency: string): string[] {
+  const signs = (['symbol', 'narrowSymbol'] as const).map((currencyDisplay) =>
+    new Intl.NumberFormat('en', { style: 'currency', currency, currencyDisplay }).format(0).replace(/[\d.\s]/g, ''),
+  );
+  return ['', currency, ...signs, ...(OTHER_SIGNS[currency] ?? [])];
+}
+
+/** Reads a file's numbers. 1,500 is read by the stated decimal mark, or by the one that the other cells show. */
+export class Numbers {
+  readonly #shown: DecimalMark | undefined;
+
+  constructor(
+    cells: string[],
+    private readonly stated?: DecimalMark,
+  ) {
+    const fits = cells.map((cell) => DECIMAL_MARKS.filter((mark) => readAs(mark, split(cell)[1] ?? '')));
+    const shown = new Set(fits.filter((marks) => marks.length === 1).flat());
+    this.#shown = shown.size === 1 ? [...shown][0] : undefined;
+  }
+
+  integer(cell: string): number {
+    const text = this.#decimal(cell.normalize('NFKC'));
+    if (text.includes('.')) throw new CellError('must be a whole number.');
+    return Number(text);
+  }
+
+  money(cell: string, currency: string): Money {
+    const [before = '', digits = '', after = ''] = split(cell);
+    const wrong = [before, after].find((sign) => sign && !signsOf(currency).includes(sign));
+    if (wrong) throw new CellError(`is not an amount of ${currency}.`);
+    const money = fromDecimal(this.#decimal(digits), currency);
+    if (!money) throw new CellError(`has more than the ${decimalsOf(currency)} decimals of ${currency}.`);
+    return money;
+  }
+
+  #decimal(text: string): string {
+    const readings = (this.stated ? [this.stated] : DECIMAL_MARKS).flatMap((mark) => readAs(mark, text) ?? []);
+    const [first, second = first] = readings;
+    if (first === undefined)
+      throw new CellError(`is not a number of 0 or more${this.stated ? ` with a decimal ${this.stated}` : ''}.`);
+    if (first === second) return first;
+    if (this.#shown) return readAs(this.#shown, text) as string;
+    throw new CellError(`could be ${first} or ${second}. State the decimal mark, point or comma.`);
+  }
+}

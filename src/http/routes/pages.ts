@@ -1,0 +1,44 @@
+import files from '@fastify/static';
+import type { Static } from 'typebox';
+import type { Api } from '../api.js';
+import { pagesFolder } from '../pages.js';
+import { PageConfig } from '../schemas/common.js';
+
+function serve(api: Api, prefix: string, root: string) {
+  return api.register(files, {
+    root,
+    prefix,
+    // A route for each file, so that any other path is the API's 404.
+    wildcard: false,
+    globIgnore: ['**/*.gz'],
+    preCompressed: true,
+    decorateReply: false,
+    cacheControl: false,
+    setHeaders(reply, path) {
+      reply.headers({
+        // The names of assets hold a hash of their content.
+        'cache-control': /[\\/]assets[\\/][^\\/]+$/.test(path)
+          ? 'public, max-age=31536000, immutable'
+          : 'public, max-age=10',
+        // The rest of the policy is in the pages themselves, so that it holds on a CDN too.
+        'content-security-policy': "frame-ancestors 'none'",
+        'x-content-type-options': 'nosniff',
+      });
+    },
+  });
+}
+
+export async function pageRoutes(api: Api, config: Static<typeof PageConfig>): Promise<void> {
+  const schema = {
+    tags: ['Public'],
+    summary: "Read what the buyer's page needs to sign a buyer in",
+    response: { 200: PageConfig },
+  };
+  api.get('/v1/config', { schema }, (_request, reply) =>
+    reply.header('cache-control', 'public, max-age=10').send(config),
+  );
+  api.get('/admin', { schema: { hide: true } }, (_request, reply) => reply.redirect('admin/'));
+  await serve(api, '/', pagesFolder('shop'));
+  await serve(api, '/admin/', pagesFolder('console'));
+  if (config.demo) await serve(api, '/demo/', pagesFolder('demo'));
+}

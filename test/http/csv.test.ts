@@ -1,0 +1,194 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { describe, expect, it } from 'vitest';
+import { textCell } from '../../src/http/csv/orders.js';
+import { onEachDatabase } from '../support/backends.js';
+import { CNY, type Json, times, verdict } from '../support/client.js';
+import { tempFolder } from '../support/daemon.js';
+import { useShop } from '../support/in-process.js';
+import { runCli } from '../support/instance.js';
+
+const CLEAN = `id,title,sku,stock,price,currency,startsAt
+tea,龙井,007,1200,1299.50,CNY,2031-02-01T14:00:00+08:00
+cup,"Cup, large",C-1,30,29,CNY,2031-02-13T09:30:00+08:00
+`;
+const withTimes = (first: string, second: string) =>
+  CLEAN.replace(/2031-02-01.*/, first).replace(/2031-02-13.*/, second);
+const ZONE = 'timeZone=Asia/Shanghai';
+const GBK = Buffer.from(CLEAN.replace('龙井', '\xc1\xfa\xbe\xae'), 'latin1');
+
+describe('reading a file of sales', () => {
+  const shop = useShop();
+  const preview = async (file: string | Buffer, query = '') =>
+    (await shop().admin('POST', `/sales/import?preview=true&${query}`, file, { 'content-type': 'text/csv' })).body;
+
+  it.each<[string, string | Buffer, string?]>([
+    ['as it is', CLEAN],
+    ['with a BOM and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+    ['with a title, empty rows and empty columns', `Spring "drop",,,\n\n${CLEAN.replaceAll('\n', ',,\n,,,,,,,,\n')}`],
+    ['with other names in the header', CLEAN.replace(/.*/, ' ID ,商品名称,SKU,库存,PRICE*,Currency,Starts_At')],
+    [
+      'with semicolons and decimal commas',
+      `sep=;\n${CLEAN.replace(/,(?! )/g, ';')
+        .replace('1299.50', '1.299,50')
+        .replace('1200', '1.200')}`,
+    ],
+    ['with tabs, in UTF-16', Buffer.from(`\uFEFF${CLEAN.replace(/,(?! )/g, '\t')}`, 'utf16le'), 'encoding=utf-16le'],
+    ['in GBK', GBK, 'encoding=gbk'],
+    [
+      'with formatted numbers',
+      CLEAN.replace('1200,1299.50', '"1,200","￥1,299.50"').replace('30,29', '30.00,２９元').replace('007', '="007"'),
+    ],
+    ['with the currency stated', CLEAN.replace(/currency,|CNY,/g, ''), 'currency=cny'],
+    ['with Chinese dates', withTimes('2031年2月1日 下午2:00', '2031/2/13 9:30'), ZONE],
+    ['with American dates', withTimes('2/1/2031 2:00 PM', '2/13/2031 9:30 AM'), ZONE],
+    ['with European dates', withTimes('01.02.2031 14:00', '13/02/2031 09:30:00'), ZONE],
+    ['with named months', withTimes('1-Feb-31 14:00', '"February 13, 2031 9:30"'), 'timeZone=UTC%2B8'],
+    ['with short years in a stated order', withTimes('01/02/31 14:00', '13/02/31 01:30Z'), `${ZONE}&dateOrder=dmy`],
+  ])('reads it the same %s', async (_name, file, query) => {
+    expect(await preview(file, query)).toMatchObject({
+      items: [
+        {
+          id: 'tea',
+          title: '龙井',
+          sku: '007',
+          stock: 1200,
+          price: CNY(129_950),
+          startsAt: '2031-02-01T06:00:00.000Z',
+        },
+        {
+          id: 'cup',
+          title: 'Cup, large',
+          sku: 'C-1',
+          stock: 30,
+          price: CNY(2900),
+          startsAt: '2031-02-13T01:30:00.000Z',
+        },
+      ],
+    });
+  });
+
+  it.each<[string | Buffer, number | null, string | null, string, string?]>([
+    [GBK, null, null, 'state its encoding, such as gbk'],
+    ['', null, null, 'is a header'],
+    [CLEAN.replace('sku', 'colour'), 1, 'colour', 'not a column'],
+    [CLEAN.replace('sku', 'Name'), 1, 'Name', 'same column as "title"'],
+    [CLEAN.replace('1299.50', '"1,299"'), 2, 'price', 'could be 1299 or 1.299'],
+    [CLEAN.replace('1299.50', '12.999'), 2, 'price', 'more than the 2 decimals', 'decimalMark=point'],
+    [CLEAN.replace('1299.50', '$12'), 2, 'price', 'not an amount of CNY'],
+    [CLEAN.replace('1299.50', '-5'), 2, 'price', 'not a number'],
+    [CLEAN.replace('1299.50', '1299,50'), 2, 'H', 'quotation marks'],
+    [CLEAN.replace('007', '6.90123E+12'), 2, 'sku', 'has rounded'],
+    [CLEAN.replace('cup', 'tea'), 3, 'id', 'Row 2 has the same id'],
+    [CLEAN.replace('large"', 'large'), 3, null, 'never closed'],
+    [withTimes('2031-02-01 14:00', ''), 2, 'startsAt', 'State the time zone'],
+    [withTimes('01/02/2031 14:00', ''), 2, 'startsAt', 'could be 1 February 2031 or 2 January 2031', ZONE],
+    [withTimes('2031-02-30 14:00', ''), 2, 'startsAt', 'not a date', ZONE],
+    [withTimes('2031-11-02 01:30', ''), 2, 'startsAt', 'comes twice', 'timeZone=America/New_York'],
+    [withTimes('2031-02-01', '').replace('startsAt', 'End'), 2, 'End', 'start or the end of that day', ZONE],
+    [CLEAN.replace('startsAt', 'endsAt').replace('2031', '2001'), 2, 'endsAt', 'must be later'],
+    [`title,stock,price,currency\n${'a,1,1,CNY\n'.repeat(1001)}`, 1002, null, 'at most 1000'],
+  ])('names the place and cause of mistake %#', async (file, row, column, cause, query) => {
+    expect((await preview(file, query)).errors).toContainEqual({
+      row,
+      column,
+      message: expect.stringContaining(cause),
+    });
+  });
+
+  it('previews from the command line, and makes sales only when told to', async () => {
+    const file = join(tempFolder(), 'sales.csv');
+    writeFileSync(file, GBK);
+    const run = (...flags: string[]) =>
+      runCli(['sale', 'import', file, '--url', shop().url, '--encoding', 'gbk', ...flags]);
+    expect([(await run()).stdout, await shop().all('/sales')]).toEqual([
+      expect.stringMatching(/tea +龙井 +007 +1299.50 CNY/),
+      [],
+    ]);
+    expect((await run('--yes')).stderr).toBe('Sales made: 2.\n');
+    expect(await run('--yes')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('\n  row 3, column id: A sale with the id "cup" exists.'),
+    });
+  });
+});
+
+it.each([
+  ['=1+1', "'=1+1"],
+  [' @SUM(A1)', "' @SUM(A1)"],
+  ['x;=1+1', "x;'=1+1"],
+  ['a\n-2+3', "a\n'-2+3"],
+  ['9007199254740993', '9007199254740993\t'],
+  ['007', '007\t'],
+  ['1-2', '1-2\t'],
+  ['12E5', '12E5\t'],
+  ['13800138000', '13800138000'],
+  ['张伟', '张伟'],
+  ['May', 'May'],
+])('exports %j as %j', (text, cell) => expect(textCell(text)).toBe(cell));
+
+onEachDatabase((newAddress) => {
+  const shop = useShop(async () => {
+    const address = await newAddress();
+    return 'url' in address ? { database: address.url } : {};
+  });
+
+  it('makes all sales of a file in its order, or none when two imports race for an id', async () => {
+    const file = (name: string) =>
+      ['id,title,stock,price,currency', ...times(20, (i) => `${name}-${i},T,1,1,CNY`), 'shared,T,1,1,CNY'].join('\n');
+    const replies = await Promise.all(['a', 'b'].map((name) => shop().admin('POST', '/sales/import', file(name))));
+    const made = replies.filter(({ status }) => status === 201);
+    const idsOf = (sales: Json[]) => sales.map(({ id }) => id);
+    expect([made.length, idsOf(await shop().all('/sales'))]).toEqual([1, idsOf(made[0]?.body.items)]);
+    await shop().win('shared', 'ada');
+  });
+
+  it('exports every order, by token or by link, and reports the activity', async () => {
+    const saleId = await shop().createSale({ stock: 1100, title: '=鞋', price: CNY(9950) });
+    await shop().win(saleId, '9007199254740993');
+    await Promise.all(
+      times(11, async (i) => {
+        for (let j = 0; j < 100; j++) await shop().buy(saleId, `b${i}-${j}`);
+      }),
+    );
+    const file = join(tempFolder(), 'orders.csv');
+    await runCli([
+      'orders',
+      'export',
+      saleId,
+      '-o',
+      file,
+      '--url',
+      shop().url,
+      '--decimal-mark',
+      'comma',
+      '--time-zone',
+      'Asia/Shanghai',
+    ]);
+    const rows: Json[] = parse(readFileSync(file), { bom: true, columns: true, delimiter: ';' });
+    expect([readFileSync(file, 'utf8')[0], new Set(rows.map(({ id }) => id)).size]).toEqual(['\uFEFF', 1100]);
+    expect(rows[0]).toMatchObject({
+      title: "'=鞋",
+      buyerId: '9007199254740993\t',
+      total: '99,50',
+      createdAt: expect.stringMatching(/ .*\+08:00$/),
+    });
+
+    const { path } = (await shop().admin('POST', `/sales/${saleId}/export-link`, { status: 'expired' })).body;
+    const paths = [path, path.replace('expired', 'held'), `${path}&status=held`, path.replace(/\?.*/, '')];
+    expect(await Promise.all(paths.map(async (other) => verdict(await shop().get(other))))).toEqual([
+      '200',
+      ...times(3, () => '401 unauthorized'),
+    ]);
+
+    const activity = async () => (await shop().admin('GET', `/sales/${saleId}/activity`)).body;
+    await expect.poll(async () => (await activity()).refusals, { timeout: 30_000 }).toEqual({ sold_out: 1 });
+    await shop().buy(saleId, 'late');
+    await expect.poll(async () => (await activity()).refusals, { timeout: 30_000 }).toEqual({ sold_out: 2 });
+    const { steps } = await activity();
+    expect([steps.reduce((sum: number, { placed }: Json) => sum + placed, 0), steps.at(-1).held]).toEqual([1100, 1100]);
+    const byBuyers = await shop().all(`/sales/${saleId}/journal?actor=buyer`, 97);
+    expect(byBuyers.map(({ counts }) => counts.held)).toEqual(times(1100, (i) => i + 1));
+  });
+});

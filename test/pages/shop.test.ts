@@ -1,0 +1,216 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import type { BrowserContextOptions, Page } from 'playwright-core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { pagesFolder } from '../../src/http/pages.js';
+import {
+  expectAccessible,
+  fill,
+  hasBrowser,
+  MARKUP,
+  PHONE,
+  press,
+  see,
+  useBrowser,
+  visit,
+} from '../support/browser.js';
+import { type Client, CNY, tokenOf } from '../support/client.js';
+import { tempFolder } from '../support/daemon.js';
+import { startShop, useShop } from '../support/in-process.js';
+import { runCli } from '../support/instance.js';
+import { PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
+import type { Trade } from '../support/providers/stand-in.js';
+import { until } from '../support/wait.js';
+import { type Outgoing, startWebServer } from '../support/web-server.js';
+
+const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
+
+it('has at most 50 KB of gzipped script and style', () => {
+  const folder = join(pagesFolder('shop'), 'assets');
+  const sizes = readdirSync(folder)
+    .filter((name) => /\.(js|css)$/.test(name))
+    .map((name) => gzipSync(readFileSync(join(folder, name))).length);
+  expect([sizes.length, sizes.reduce((sum, size) => sum + size) <= 50_000]).toEqual([2, true]);
+});
+
+describe.skipIf(!hasBrowser)("the buyer's page", () => {
+  const browser = useBrowser();
+  const shop = useShop(() => ({ demo: true }));
+  const { wechat } = useStandIns();
+
+  async function open(saleId: string, options: BrowserContextOptions = PHONE, at: Client = shop()): Promise<Page> {
+    const page = await visit(browser(), options);
+    await page.goto(`${at.url}/?sale=${saleId}#token=${tokenOf('ada')}`);
+    return page;
+  }
+  const ordersOf = (saleId: string) => shop().all(`/sales/${saleId}/orders`);
+
+  it('takes a buyer whose clock is wrong from the countdown to a paid order', async () => {
+    const saleId = await shop().createSale({
+      title: MARKUP,
+      description: MARKUP,
+      listPrice: CNY(59_900),
+      startsAt: inSeconds(7230),
+    });
+    const page = await visit(browser(), PHONE);
+    await page.clock.setSystemTime(Date.now() + 3 * 3_600_000);
+    await page.goto(shop().url);
+    await see(page, 'On now');
+    await expectAccessible(page);
+    await page.getByRole('link', { name: MARKUP }).click();
+    await press(page, 'Sign in to buy');
+    await fill(page, { 'Your name': '张伟' });
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'Not started', disabled: true }).waitFor();
+    expect(await page.getByRole('timer').textContent()).toMatch(/^Starts in +(02:00|01:59):\d\d$/);
+    await expectAccessible(page);
+
+    // From here the page hears nothing more of the sale, so only its own countdown can open the button.
+    await shop().admin('PATCH', `/sales/${saleId}`, { startsAt: inSeconds(6) });
+    await page
+      .getByRole('timer')
+      .filter({ hasNotText: /0[12]:\d\d:/ })
+      .or(page.getByText('Buy now'))
+      .waitFor();
+    await page.route(`**/v1/sales/${saleId}`, (route) => route.abort());
+    await press(page, 'Buy now');
+    await see(page, 'You got it!');
+    await page.unrouteAll();
+    await expectAccessible(page);
+    await fill(page, { Name: MARKUP, Phone: '13800138000', Address: '杭州市西湖区' });
+    await press(page, 'Pay with the sandbox');
+    await see(page, '99.00 CNY');
+    await expectAccessible(page);
+    await press(page, 'Pay');
+    await see(page, 'It is yours.');
+    expect(await ordersOf(saleId)).toMatchObject([
+      { buyerId: '张伟', status: 'confirmed', details: { name: MARKUP, address: '杭州市西湖区' } },
+    ]);
+
+    await page.getByRole('link', { name: 'My orders' }).click();
+    await page.reload();
+    await page.getByRole('link', { name: 'Confirmed' }).waitFor();
+    await expectAccessible(page);
+  });
+
+  it('says that units may come back, and opens again when they do, all by keyboard', async () => {
+    const saleId = await shop().createSale({ stock: 1 });
+    const other = await shop().win(saleId, 'bo');
+    const page = await open(saleId, {});
+    await see(page, 'come back within 15 minutes');
+    expect(page.url()).not.toContain('token');
+    await page.getByRole('button', { name: 'Sold out', disabled: true }).focus();
+    await page.keyboard.press('Enter');
+    await shop().admin('PATCH', `/sales/${saleId}`, { holdSeconds: 2 });
+    await shop().cancel(other);
+    await see(page, 'Buy now');
+    await page.keyboard.press('Enter');
+    await see(page, 'The time to pay ran out.');
+    await page.getByRole('button', { name: 'Buy now', disabled: false }).waitFor();
+    expect((await ordersOf(saleId)).map(({ status }) => status)).toEqual(['cancelled', 'expired']);
+  });
+
+  it('buys once through lost replies, a busy server and a reload', async () => {
+    const saleId = await shop().createSale({ limitPerBuyer: 5 });
+    const page = await open(saleId);
+    const tries: { key: string | undefined; at: number }[] = [];
+    let isDown = true;
+    await page.route('**/orders', async (route) => {
+      tries.push({ key: route.request().headers()['idempotency-key'], at: performance.now() });
+      if (tries.length === 1)
+        return route.fulfill({ status: 429, headers: { 'retry-after': '2' }, json: { code: 'rate_limited' } });
+      if (!isDown) return route.continue();
+      await route.fetch();
+      await route.abort().catch(() => {});
+    });
+    await fill(page, { Quantity: '2' });
+    await page.getByRole('button', { name: 'Buy now' }).dblclick();
+    await see(page, 'Still trying.');
+    await until(async () => (await ordersOf(saleId)).length > 0 && tries.length > 2);
+    await page.reload();
+    await see(page, 'In the queue…');
+    isDown = false;
+    await see(page, 'You got it!');
+    expect(new Set(tries.map(({ key }) => key)).size).toBe(1);
+    expect((tries[1]?.at ?? 0) - (tries[0]?.at ?? 0)).toBeGreaterThanOrEqual(2000);
+    expect(await ordersOf(saleId)).toMatchObject([{ quantity: 2 }]);
+
+    await press(page, 'Cancel order');
+    await expectAccessible(page);
+    await press(page, 'Cancel order');
+    await see(page, 'This order was cancelled.');
+  });
+
+  it('asks for nothing personal on a refresh, and finds an order from another device when refused', async () => {
+    const saleId = await shop().createSale();
+    await shop().win(saleId, 'ada');
+    const page = await open(saleId);
+    await see(page, 'Buy now');
+    const calls = new Set<string>();
+    page.on(
+      'request',
+      (request) =>
+        request.url().includes('/v1/') &&
+        calls.add(`${new URL(request.url()).pathname} ${request.headers().authorization}`),
+    );
+    await page.reload();
+    await see(page, 'Buy now');
+    expect([...calls].sort()).toEqual([`/v1/sales/${saleId} undefined`, '/v1/time undefined']);
+    await press(page, 'Buy now');
+    await see(page, 'more than one buyer may have');
+    await see(page, 'You got it!');
+  });
+
+  it("speaks Chinese, in the buyer's time zone, and shows WeChat's QR code", async () => {
+    const real = await startShop({
+      payments: settingsFrom(wechat.env),
+      publicUrl: PUBLIC_URL,
+      loginUrl: `${shop().url}/healthz`,
+    });
+    onTestFinished(() => real.server.stop());
+    const year = new Date().getFullYear() + 2;
+    await real.createSale({ startsAt: `${year}-03-08T12:00:00Z` });
+    const saleId = await real.createSale({ price: CNY(9950), askFor: [] });
+    const page = await open(saleId, { locale: 'zh-CN', timezoneId: 'Asia/Shanghai' }, real);
+    // The page is not at the server's public address here.
+    await page.route('**/payment', (route) => route.continue({ postData: '{}' }));
+    await see(page, '¥99.50');
+    await press(page, '立即抢购');
+    await press(page, '微信支付');
+    await page.getByRole('img', { name: '请使用微信扫码支付' }).waitFor();
+    await expectAccessible(page);
+    const trade = Object.assign([...wechat.trades.values()][0] as Trade, { state: 'paid' });
+    await real.notify('wechat', wechat.notice(trade));
+    await see(page, '抢购成功');
+    await page.getByRole('link', { name: '全部场次' }).click();
+    await page.getByRole('heading', { name: '3月8日 20:00' }).waitFor();
+  });
+
+  it("works as static files on another origin, and signs in at the shop's page", async () => {
+    const folder = tempFolder();
+    const types: Record<string, string> = { js: 'text/javascript', css: 'text/css', html: 'text/html' };
+    const cdn = await startWebServer(({ path }): Outgoing => {
+      const { pathname, searchParams } = new URL(path, 'http://127.0.0.1');
+      if (pathname === '/login')
+        return { status: 302, headers: { location: `${searchParams.get('return_to')}#token=${tokenOf('cy')}` } };
+      const file = pathname.replace(/^\/drop\/$/, 'index.html').replace('/drop/', '');
+      return {
+        status: 200,
+        headers: { 'content-type': types[file.split('.')[1] ?? ''] ?? '' },
+        body: readFileSync(join(folder, file), 'utf8'),
+      };
+    });
+    const api = await startShop({ corsOrigin: [cdn.url], loginUrl: `${cdn.url}/login` });
+    onTestFinished(async () => void (await Promise.all([api.server.stop(), cdn.close()])));
+    expect((await runCli(['pages', folder, '--api-url', api.url])).code).toBe(0);
+    const saleId = await api.createSale({ price: CNY(0) });
+
+    const page = await visit(browser());
+    await page.goto(`${cdn.url}/drop/?sale=${saleId}`);
+    await press(page, 'Sign in to buy');
+    await press(page, 'Claim now');
+    await see(page, 'It is yours.');
+    expect(await api.all(`/sales/${saleId}/orders`)).toMatchObject([{ buyerId: 'cy' }]);
+  });
+});

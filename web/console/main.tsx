@@ -1,0 +1,100 @@
+import '../common/base.css';
+import './console.css';
+import { render } from 'preact';
+import { Bolt } from '../common/bolt.js';
+import { onSubmit } from '../common/forms.js';
+import { Store, useStore } from '../common/store.js';
+import { adminToken, call, useAction } from './api.js';
+import { Import } from './import.js';
+import { OrderPage } from './order.js';
+import { FindOrders } from './orders.js';
+import { Alert, Field, Title } from './parts.js';
+import { Refunds } from './payments.js';
+import { Sale } from './sale.js';
+import { SaleForm } from './sale-form.js';
+import { Sales } from './sales.js';
+import { ZonePicker, zone } from './zone.js';
+
+const SECTIONS = { '': 'Sales', orders: 'Orders', refunds: 'Refunds' };
+const address = new Store(location.hash);
+addEventListener('hashchange', () => address.set(location.hash));
+
+function SignIn() {
+  const { busy, error, run } = useAction();
+  async function check(token: string) {
+    if (!/^[ -~]+$/.test(token)) throw new Error('This is not the admin token of this server.');
+    await call('GET', '/sales?limit=1', undefined, { authorization: `Bearer ${token}` });
+    adminToken.set(token);
+  }
+  return (
+    <form class="card stack sign-in" onSubmit={onSubmit(({ token = '' }) => run(() => check(token.trim())))}>
+      <Title text="Sign in" />
+      <Field
+        label="Admin token"
+        name="token"
+        type="password"
+        required
+        autocomplete="current-password"
+        hint="DOORBUSTER_ADMIN_TOKEN, or the file admin-token in the server's data folder"
+      />
+      <Alert>{error?.message}</Alert>
+      <button type="submit" class="primary" aria-disabled={busy}>
+        Sign in
+      </button>
+    </form>
+  );
+}
+
+function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | undefined>) {
+  // An id goes into the path of admin calls, and a link can come from anyone.
+  if (id && !/^[\w-]+$/.test(id)) return <Alert>There is nothing with this id.</Alert>;
+  if (section === 'sales' && id) return <Sale key={id} saleId={id} tab={tab} />;
+  if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
+  if (section === 'refunds') return <Refunds />;
+  if (section === 'import') return <Import />;
+  return section === 'new' ? (
+    <>
+      <Title text="New sale" />
+      <SaleForm />
+    </>
+  ) : (
+    <Sales />
+  );
+}
+
+function App() {
+  const isSignedIn = useStore(adminToken) !== '';
+  const [, section = '', id, tab] = useStore(address).split('/');
+  useStore(zone);
+  const current = section in SECTIONS ? section : '';
+  return (
+    <>
+      <header>
+        <div class="row">
+          <a class="brand" href="#/">
+            <Bolt />
+            Doorbuster
+          </a>
+          {isSignedIn && (
+            <>
+              <nav aria-label="Sections">
+                {Object.entries(SECTIONS).map(([name, label]) => (
+                  <a key={name} href={`#/${name}`} aria-current={name === current ? 'page' : undefined}>
+                    {label}
+                  </a>
+                ))}
+              </nav>
+              <ZonePicker />
+              <button type="button" class="plain" onClick={() => adminToken.set('')}>
+                Sign out
+              </button>
+            </>
+          )}
+        </div>
+      </header>
+      <main class="stack">{isSignedIn ? <Place {...{ section, id, tab }} /> : <SignIn />}</main>
+    </>
+  );
+}
+
+render(<App />, document.getElementById('app') as HTMLElement);

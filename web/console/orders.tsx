@@ -1,0 +1,80 @@
+import { useState } from 'preact/hooks';
+import { ORDER_STATUSES } from '../../src/domain/order.js';
+import { type Fields, onSubmit } from '../common/forms.js';
+import type { Order } from '../common/views.js';
+import { call, queryOf } from './api.js';
+import { Choice, type Column, Confirm, Field, money, PagedTable, Tag, Title } from './parts.js';
+import { showTime, zone } from './zone.js';
+
+const STATUSES = {
+  '': 'Any',
+  ...Object.fromEntries(ORDER_STATUSES.filter((status) => status !== 'queued').map((status) => [status, status])),
+};
+
+const COLUMNS: Column<Order>[] = [
+  ['Order', ({ id }) => <a href={`#/orders/${id}`}>{id}</a>, 'code'],
+  ['Item', ({ title }) => title],
+  ['Buyer', ({ buyerId }) => buyerId],
+  ['Units', ({ quantity }) => quantity, 'number'],
+  ['Total', ({ total }) => money(total), 'number'],
+  ['Status', ({ status }) => <Tag>{status}</Tag>],
+  ['Placed', ({ createdAt }) => showTime(createdAt), 'code'],
+];
+
+const OrderTable = ({ path }: { path: string }) => (
+  <PagedTable key={path} path={path} label="Orders" columns={() => COLUMNS} />
+);
+
+export function SaleOrders({ saleId }: { saleId: string }) {
+  const [filters, setFilters] = useState<Fields>({});
+  async function download({ status, decimalMark }: Fields) {
+    const options = { status: status || undefined, decimalMark, timeZone: zone.value };
+    location.assign(`..${(await call<{ path: string }>('POST', `/sales/${saleId}/export-link`, options)).path}`);
+  }
+  return (
+    <>
+      <div class="filters spread">
+        <form class="filters" onSubmit={onSubmit(setFilters)}>
+          <Choice label="Status" name="status" options={STATUSES} />
+          <Field label="Buyer id" name="buyerId" type="search" />
+          <button type="submit">Find</button>
+        </form>
+        <Confirm label="Export CSV" act={download}>
+          <Choice label="Orders to export" name="status" options={STATUSES} value={filters.status} />
+          <Choice
+            label="Your spreadsheet writes numbers as"
+            name="decimalMark"
+            options={{ point: '99.50', comma: '99,50' }}
+            value={(0.5).toLocaleString().includes(',') ? 'comma' : 'point'}
+          />
+        </Confirm>
+      </div>
+      <OrderTable path={`/sales/${saleId}/orders?${queryOf(filters)}`} />
+    </>
+  );
+}
+
+export function FindOrders() {
+  const [buyerId, setBuyerId] = useState('');
+  const open = onSubmit(({ id = '' }) => location.assign(`#/orders/${encodeURIComponent(id.trim().toUpperCase())}`));
+  return (
+    <>
+      <Title text="Orders" />
+      <div class="filters">
+        <form class="filters" onSubmit={open}>
+          <Field label="Order id" name="id" required size={28} />
+          <button type="submit">Open</button>
+        </form>
+        <form class="filters" onSubmit={onSubmit((fields) => setBuyerId(fields.buyerId ?? ''))}>
+          <Field label="Buyer id" name="buyerId" required />
+          <button type="submit">Find</button>
+        </form>
+      </div>
+      {buyerId ? (
+        <OrderTable path={`/orders?${queryOf({ buyerId })}`} />
+      ) : (
+        <p class="muted">To list or export the orders of a sale, open the sale.</p>
+      )}
+    </>
+  );
+}

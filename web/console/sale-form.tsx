@@ -1,0 +1,175 @@
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { decimalsOf, fromDecimal, toDecimal } from '../../src/domain/money.js';
+import { type Fields, onSubmit } from '../common/forms.js';
+import { useStore } from '../common/store.js';
+import type { AdminSale } from '../common/views.js';
+import { call, useAction } from './api.js';
+import { Alert, Choice, Field } from './parts.js';
+import { fromInput, toInput, zone } from './zone.js';
+
+const DETAILS = ['name', 'phone', 'email', 'address'] as const;
+
+function readPrice(label: string, text: string, currency: string) {
+  const decimals = decimalsOf(currency);
+  if (decimals === undefined)
+    throw new Error(`The currency "${currency}" is unknown. Use an ISO 4217 code, such as CNY.`);
+  const price = fromDecimal(text.trim(), currency);
+  if (!price)
+    throw new Error(
+      `${label} must be a plain number with at most ${decimals} decimals, such as ${(99).toFixed(decimals)}.`,
+    );
+  return price;
+}
+
+function termsOf(fields: Fields, currency: string): Record<string, unknown> {
+  const { price = '', listPrice, startsAt, endsAt } = fields;
+  const texts = ['title', 'sku', 'unit', 'imageUrl', 'description'].map((name) => [name, fields[name]?.trim() || null]);
+  return {
+    ...Object.fromEntries(texts),
+    price: readPrice('The price', price, currency),
+    listPrice: listPrice ? readPrice('The list price', listPrice, currency) : null,
+    limitPerBuyer: Number(fields.limitPerBuyer),
+    holdSeconds: Number(fields.holdSeconds),
+    startsAt: startsAt ? fromInput('The start', startsAt) : undefined,
+    endsAt: endsAt ? fromInput('The end', endsAt) : null,
+    visibility: fields.visibility,
+    showStock: 'showStock' in fields,
+    askFor: DETAILS.filter((detail) => `ask-${detail}` in fields),
+  };
+}
+
+export function SaleForm(props: { sale?: AdminSale }) {
+  // As the form was opened. Only what the operator changes is sent, so that a colleague's edit is not undone.
+  const [sale] = useState(props.sale);
+  const form = useRef<HTMLFormElement>(null);
+  const opened = useRef<Fields>({});
+  useLayoutEffect(() => {
+    opened.current = Object.fromEntries(new FormData(form.current ?? undefined)) as Fields;
+  }, []);
+  const zoneName = useStore(zone);
+  const [retimed] = useState(new Set<string>());
+  const { busy, error, run } = useAction();
+
+  async function save(fields: Fields) {
+    let saved: AdminSale;
+    if (sale) {
+      const untimed = (given: Fields) => ({
+        ...given,
+        ...Object.fromEntries(['startsAt', 'endsAt'].filter((name) => !retimed.has(name)).map((name) => [name, ''])),
+      });
+      const before = termsOf({ ...opened.current, startsAt: '', endsAt: '' }, sale.price.currency);
+      const edits = Object.entries(termsOf(untimed(fields), sale.price.currency)).filter(
+        ([name, value]) => retimed.has(name) || JSON.stringify(value) !== JSON.stringify(before[name]),
+      );
+      saved = await call('PATCH', `/sales/${sale.id}`, Object.fromEntries(edits));
+    } else {
+      const fixed = { id: fields.id?.trim() || undefined, stock: Number(fields.stock) };
+      saved = await call('POST', '/sales', {
+        ...termsOf(fields, fields.currency?.trim().toUpperCase() ?? ''),
+        ...fixed,
+      });
+    }
+    location.hash = `#/sales/${saved.id}`;
+  }
+
+  const time = (name: 'startsAt' | 'endsAt') =>
+    ({
+      name,
+      type: 'datetime-local',
+      step: 1,
+      defaultValue: toInput(sale?.[name]),
+      onInput: () => retimed.add(name),
+    }) as const;
+  return (
+    <form ref={form} class="card stack form" onSubmit={onSubmit((fields) => run(() => save(fields)))}>
+      <fieldset>
+        <legend>Item</legend>
+        <Field label="Title" name="title" required maxLength={200} defaultValue={sale?.title} />
+        {!sale && <Field label="Id" name="id" maxLength={64} hint="Part of its address. Made for you if empty." />}
+        <Field label="SKU" name="sku" maxLength={100} defaultValue={sale?.sku ?? ''} />
+        <Field label="Unit" name="unit" maxLength={100} defaultValue={sale?.unit ?? ''} placeholder="box of 6" />
+        <Field label="Picture address" name="imageUrl" defaultValue={sale?.imageUrl ?? ''} />
+        <label class="wide">
+          <span>Description</span>
+          <textarea name="description" rows={3} maxLength={5000} defaultValue={sale?.description ?? ''} />
+        </label>
+      </fieldset>
+      <fieldset>
+        <legend>Price and stock</legend>
+        <Field
+          label={sale ? `Price (${sale.price.currency})` : 'Price'}
+          name="price"
+          required
+          inputMode="decimal"
+          placeholder="99.00"
+          defaultValue={sale && toDecimal(sale.price)}
+        />
+        <Field
+          label="List price"
+          name="listPrice"
+          inputMode="decimal"
+          defaultValue={sale?.listPrice ? toDecimal(sale.listPrice) : ''}
+        />
+        {!sale && <Field label="Currency" name="currency" required maxLength={3} placeholder="CNY" />}
+        {!sale && <Field label="Stock" name="stock" type="number" min={0} required />}
+        <Field
+          label="Limit per buyer"
+          name="limitPerBuyer"
+          type="number"
+          min={1}
+          required
+          defaultValue={String(sale?.limitPerBuyer ?? 1)}
+        />
+        <Field
+          label="Seconds to pay"
+          name="holdSeconds"
+          type="number"
+          min={1}
+          required
+          defaultValue={String(sale?.holdSeconds ?? 900)}
+        />
+      </fieldset>
+      <fieldset>
+        <legend>When</legend>
+        <Field
+          label={`Starts (${zoneName})`}
+          {...time('startsAt')}
+          required={Boolean(sale)}
+          hint={sale ? undefined : 'Now, if empty'}
+        />
+        <Field label={`Ends (${zoneName})`} {...time('endsAt')} hint="Never, if empty" />
+      </fieldset>
+      <fieldset>
+        <legend>Buyer's page</legend>
+        <Choice
+          label="Visibility"
+          name="visibility"
+          value={sale?.visibility}
+          options={{ public: 'Public', unlisted: 'Unlisted: by link only', draft: 'Draft: hidden' }}
+        />
+        <div class="row wide">
+          <label class="check">
+            <input type="checkbox" name="showStock" defaultChecked={sale?.showStock ?? true} />
+            Show the stock
+          </label>
+          {DETAILS.map((detail) => (
+            <label key={detail} class="check">
+              <input
+                type="checkbox"
+                name={`ask-${detail}`}
+                defaultChecked={sale?.askFor.includes(detail) ?? detail !== 'email'}
+              />
+              Ask for {detail}
+            </label>
+          ))}
+        </div>
+      </fieldset>
+      <Alert>{error?.message}</Alert>
+      <div>
+        <button type="submit" class="primary" aria-disabled={busy}>
+          {sale ? 'Save changes' : 'Create sale'}
+        </button>
+      </div>
+    </form>
+  );
+}

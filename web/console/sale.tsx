@@ -1,0 +1,80 @@
+import { useState } from 'preact/hooks';
+import { type Fields, newKey } from '../common/forms.js';
+import type { AdminSale } from '../common/views.js';
+import { call, useAction, useRead } from './api.js';
+import { History } from './history.js';
+import { Live } from './live.js';
+import { SaleOrders } from './orders.js';
+import { Alert, Confirm, Field, money, Tag, Title } from './parts.js';
+import { SaleForm } from './sale-form.js';
+import { showTime } from './zone.js';
+
+const TABS = { '': 'Live', orders: 'Orders', history: 'History', edit: 'Edit' };
+
+export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undefined }) {
+  const path = `/sales/${saleId}`;
+  const { data: sale, error, reload } = useRead<AdminSale>(path, 2000);
+  const pausing = useAction();
+  // Kept until it succeeds, so that pressing again after a lost reply does not move the stock twice.
+  const [key, setKey] = useState(newKey);
+  if (!sale) return <Alert>{error}</Alert>;
+
+  async function changeStock({ delta, note }: Fields) {
+    await call(
+      'POST',
+      `${path}/stock`,
+      { delta: Number(delta), note: note || undefined },
+      { 'idempotency-key': `${key} ${Number(delta)}` },
+    );
+    setKey(newKey());
+    reload();
+  }
+
+  return (
+    <>
+      <Title text={sale.title}>
+        <a class="button" href={`../?sale=${sale.id}`} target="_blank" rel="noreferrer">
+          Buyer's page
+        </a>
+        <Confirm label="Change stock" act={changeStock}>
+          <Field
+            label="Units to add"
+            name="delta"
+            type="number"
+            required
+            hint={`A negative number removes units. ${sale.available} are available.`}
+          />
+          <Field label="Note" name="note" maxLength={500} hint="Why, and who asked for it" />
+        </Confirm>
+        <button
+          type="button"
+          onClick={() => pausing.run(() => call('PATCH', path, { paused: !sale.paused }).then(reload))}
+        >
+          {sale.paused ? 'Resume' : 'Pause'}
+        </button>
+      </Title>
+      <p class="row muted">
+        <Tag>{sale.state}</Tag>
+        {[
+          sale.id,
+          money(sale.price),
+          `stock ${sale.stock.toLocaleString()}`,
+          `limit ${sale.limitPerBuyer}`,
+          `from ${showTime(sale.startsAt)}${sale.endsAt ? ` to ${showTime(sale.endsAt)}` : ''}`,
+        ].join(' · ')}
+      </p>
+      <Alert>{pausing.error?.message}</Alert>
+      <nav class="tabs" aria-label="This sale">
+        {Object.entries(TABS).map(([name, label]) => (
+          <a key={name} href={`#${path}/${name}`} aria-current={name === tab ? 'page' : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      {tab === '' && <Live saleId={saleId} />}
+      {tab === 'orders' && <SaleOrders saleId={saleId} />}
+      {tab === 'history' && <History saleId={saleId} />}
+      {tab === 'edit' && <SaleForm sale={sale} />}
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import { DateTime } from 'luxon';
+import { instantOf } from '../../src/domain/local-time.js';
+import { Store, useStore } from '../common/store.js';
+
+const ZONE = 'doorbuster.zone';
+const LOCAL = "yyyy-MM-dd'T'HH:mm:ss";
+
+/** The zone in which the console shows and reads every time. */
+export const zone = new Store(localStorage.getItem(ZONE) ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
+zone.subscribe((name) => localStorage.setItem(ZONE, name));
+const ZONES = [...new Set([zone.value, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
+
+const inZone = (iso: string) => DateTime.fromISO(iso, { zone: zone.value, locale: 'en' });
+export const showTime = (iso: string | null) => (iso ? inZone(iso).toFormat('yyyy-MM-dd HH:mm:ss') : '–');
+export const toInput = (iso: string | null | undefined) => (iso ? inZone(iso).toFormat(LOCAL) : '');
+
+export function fromInput(label: string, text: string): string {
+  const instant = instantOf(DateTime.fromISO(text, { zone: 'utc' }).toObject(), zone.value);
+  if (typeof instant === 'string') throw new Error(`${label} ${instant}. Choose another time, or switch to UTC.`);
+  return new Date(instant).toISOString();
+}
+
+export function ZonePicker() {
+  return (
+    <select aria-label="Time zone" value={useStore(zone)} onChange={(event) => zone.set(event.currentTarget.value)}>
+      {ZONES.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}

@@ -1,0 +1,84 @@
+import { useState } from 'preact/hooks';
+import { usePoll } from '../common/poll.js';
+import type { Sale } from '../common/views.js';
+import { allPages, getPublic } from './api.js';
+import { useNow } from './clock.js';
+import { Heading, Link } from './router.js';
+import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
+import { slotName, t } from './words.js';
+
+const CURRENT = '/sales?state=scheduled&state=open&state=sold_out&state=paused';
+const ON_NOW = 0;
+
+/** By the minute in which they start, earliest first. */
+function slotsOf(sales: Sale[], now: number): [number, Sale[]][] {
+  const slots = new Map<number, Sale[]>();
+  for (const sale of sales.filter((other) => stateAt(other, now) !== 'ended')) {
+    const startsAt = Date.parse(sale.startsAt);
+    const slot = startsAt <= now ? ON_NOW : startsAt - (startsAt % 60_000);
+    if (!slots.has(slot)) slots.set(slot, []);
+    slots.get(slot)?.push(sale);
+  }
+  return [...slots].sort(([a], [b]) => a - b);
+}
+
+function Tile({ sale, now }: { sale: Sale; now: number }) {
+  const state = stateAt(sale, now);
+  return (
+    <li>
+      <Link to={`?sale=${sale.id}`} class="tile">
+        <Picture sale={sale} lazy />
+        <div class="about">
+          <h3>{sale.title}</h3>
+          {sale.unit && <p class="muted">{sale.unit}</p>}
+          {state !== 'scheduled' && <Claimed sale={sale} />}
+          <div class="row spread">
+            <Prices sale={sale} />
+            <span class={`pill ${state}`}>
+              {state === 'open' && sale.price.amount === 0 ? t.claim : t.states[state]}
+            </span>
+          </div>
+        </div>
+      </Link>
+    </li>
+  );
+}
+
+export function SaleList() {
+  const [sales, setSales] = useState<Sale[]>();
+  const now = useNow();
+  usePoll(async () => setSales(await allPages<Sale>(CURRENT, getPublic)), 5000, []);
+  const slots = slotsOf(sales ?? [], now);
+  const nameOf = (slot: number) => (slot === ON_NOW ? t.onNow : slotName(slot, now));
+
+  return (
+    <>
+      <Heading unseen>{t.brand}</Heading>
+      {slots.length === 0 && <p class="empty">{sales ? t.noSales : t.loading}</p>}
+      {slots.length > 1 && (
+        <nav class="slots" aria-label={t.allSales}>
+          {slots.map(([slot]) => (
+            <a key={slot} href={`#at-${slot}`} class={slot === ON_NOW ? 'live' : undefined}>
+              {nameOf(slot)}
+            </a>
+          ))}
+        </nav>
+      )}
+      {slots.map(([slot, inSlot]) => (
+        <section key={slot} id={`at-${slot}`} class="slot">
+          <div class="row spread">
+            <h2>{nameOf(slot)}</h2>
+            {slot !== ON_NOW && (
+              <Countdown label={t.startsIn} to={Math.min(...inSlot.map(({ startsAt }) => Date.parse(startsAt)))} />
+            )}
+          </div>
+          <ul class="tiles">
+            {inSlot.map((sale) => (
+              <Tile key={sale.id} sale={sale} now={now} />
+            ))}
+          </ul>
+        </section>
+      ))}
+    </>
+  );
+}
