@@ -73,6 +73,7 @@ export function stateOf({ terms, counts }: Sale, now: number): SaleState {
 
 export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partial<Terms>, now: number): Terms {
   return {
+    ...{ title: given.title, price: given.price },
     sku: null,
     description: null,
     imageUrl: null,

@@ -8,6 +8,11 @@ import { zone } from './zone.js';
 const HEIGHT = 220;
 const AXIS = { stroke: '#5f5e6b', grid: { stroke: '#eeedf1', width: 1 }, ticks: { show: false } };
 
+function latestOrPointed({ data }: Plot, _value: number, line: number, pointed: number | null): string {
+  const values = data[line] ?? [];
+  return values[pointed ?? values.length - 1]?.toLocaleString() ?? '–';
+}
+
 interface Props {
   title: string;
   /** In epoch seconds. */
@@ -42,9 +47,10 @@ export function Chart({ title, times, lines }: Props) {
         { ...AXIS, size: 60 },
       ],
       series: [
-        { label: 'Time', value: (_plot, seconds) => (seconds === null ? '–' : stamp(seconds, 'HH:mm:ss')) },
+        { label: 'Time', value: (_plot, seconds) => (seconds === null ? 'now' : stamp(seconds, 'HH:mm:ss')) },
         ...lines.map(({ label, colour }) => ({
           label,
+          value: latestOrPointed,
           stroke: colour,
           fill: `${colour}18`,
           width: 2,

@@ -83,7 +83,7 @@ class SaleReader {
   read(row: Row): Static<typeof SaleDraft> | undefined {
     const before = this.table.mistakes.length;
     const { currency: named = this.options.currency ?? '', ...cells } = row.cells;
-    const currency = named.toUpperCase();
+    const currency = named.normalize('NFKC').toUpperCase();
     const isKnown = decimalsOf(currency) !== undefined;
     if (!isKnown)
       this.report(
