@@ -1,0 +1,11 @@
+export { LockLostError, LockTimeoutError } from './errors.js';
+export type { Lock } from './lock.js';
+export { type LockOptions, type Locks, type LocksOptions, multiLocks } from './locks.js';
+export { redisLocks } from './redis.js';
+export type { RedisLocksOptions } from './redis-server.js';
+export { type RedlockOptions, redlock } from './redlock.js';
+export type { LockDatabase, LockPool, LockSession, SqlDialect, SqlLocksOptions, SqlRow, SqlValue } from './sql.js';
+export { forUpdateLocks } from './sql-for-update.js';
+export { fromMysql, fromPg, type MysqlPool, type PgPool } from './sql-pools.js';
+export { rowLocks } from './sql-row.js';
+export { type ZooKeeperLocksOptions, zooKeeperLocks } from './zookeeper.js';
