@@ -11,7 +11,7 @@ import type { Job } from './holder.js';
 import { type Defer, openLocks, type Place } from './open.js';
 
 const HOLDER = fileURLToPath(new URL('holder.ts', import.meta.url));
-const SHORT_LEASE_MS = 1000;
+const SHORT_LEASE_MS = 2000;
 /** A busy machine may stall a process for two thirds of this without failing the watchdog's test. */
 const WATCHED_LEASE_MS = 4000;
 const PATIENT = { waitMs: 60_000 };

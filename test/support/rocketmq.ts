@@ -58,6 +58,7 @@ export async function startRocketMq(topics: Record<string, TopicType>, jvm = sma
      maxHashSlotNum=10000
      maxIndexNum=100000
      mappedFileSizeTimerLog=${2 ** 20}
+     timerFlushIntervalMs=60000
      diskMaxUsedSpaceRatio=95
      transactionCheckInterval=1000
      waitTimeMillsInSendQueue=10000
