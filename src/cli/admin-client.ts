@@ -62,7 +62,7 @@ export class AdminClient {
       const cause = error.cause ? causeOf(error.cause) : 'the address or the admin token is malformed';
       throw new Failure(`Cannot reach ${withoutSecrets(this.url)}: ${cause}. Start the server, or check --url.`);
     });
-    if (!/json|csv/.test(response.headers.get('content-type') ?? '')) {
+    if (response.status !== 204 && !/json|csv/.test(response.headers.get('content-type') ?? '')) {
       throw new Failure(`${this.url} answered ${response.status}, and not as Doorbuster does. Check --url.`);
     }
     if (response.ok) return response;

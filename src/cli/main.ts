@@ -2,6 +2,7 @@
 
 import { Command } from 'commander';
 import { addAuditCommand } from './commands/audit.js';
+import { addEventCommands } from './commands/events.js';
 import { addOrdersCommand } from './commands/orders.js';
 import { addPagesCommand } from './commands/pages.js';
 import { addRehearseCommand } from './commands/rehearse.js';
@@ -22,6 +23,7 @@ addOrdersCommand(program);
 addTokenCommand(program);
 addAuditCommand(program);
 addRehearseCommand(program);
+addEventCommands(program);
 addPagesCommand(program);
 
 try {

@@ -2,6 +2,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Logger } from 'pino';
 import { Engine } from '../engine/engine.js';
 import { Monitor } from '../engine/monitor.js';
+import { Events } from '../events/events.js';
 import type { Api } from '../http/api.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
@@ -11,6 +12,7 @@ import { Sandbox } from '../payments/providers/sandbox.js';
 import { Providers } from '../payments/providers.js';
 import { connectGate, connectLedger } from './connections.js';
 import { demoFolder, lockDataFolder, privateFile } from './data-folder.js';
+import { loadBrokers, startDelivery } from './delivery.js';
 import { createSampleSales, demoSecret } from './demo.js';
 import { causeOf, Failure } from './failure.js';
 import { openProviders } from './payment-settings.js';
@@ -54,6 +56,7 @@ async function closeHttp(api: Api): Promise<void> {
 
 async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<Omit<Server, 'stop'>> {
   const { database, role, buyerRate, demo } = settings;
+  const brokers = await loadBrokers(settings.broker);
   const folder = demo ? demoFolder(settings.data) : settings.data;
   if (!(database && settings.adminToken && settings.jwtSecret)) defer(await lockDataFolder(folder));
   const adminToken = settings.adminToken ?? storedSecret(folder, ADMIN_TOKEN);
@@ -80,6 +83,8 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   await engine.start();
   const payments = await Payments.create(engine, providers, settings.publicUrl);
   payments.start();
+  const events = new Events(engine);
+  await startDelivery(engine, events, brokers);
   if (demo) await createSampleSales(engine);
 
   const { jwksUrl, jwtIssuer: issuer, jwtAudience: audience, jwtSubjectClaim: subjectClaim } = settings;
@@ -91,6 +96,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
     tokens: new BuyerTokens({ secret, subjectClaim, issuer, audience, jwks }),
     demoTokens: demo ? new BuyerTokens({ secret: demoSecret(secret), subjectClaim: 'sub' }) : undefined,
     payments,
+    events,
     sandbox,
     loginUrl: settings.loginUrl,
     maxRate: settings.maxRate,

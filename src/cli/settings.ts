@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { MAX_GRACE_SECONDS } from '../domain/payment.js';
 import { ROLES, type Role } from '../engine/roles.js';
+import { BROKER_SCHEMES } from '../events/broker-kinds.js';
 import { Failure } from './failure.js';
 import { DEFAULT_DATA, integer, matching, setting, urlWith, webUrl } from './options.js';
 import { type PaymentSettings, readPaymentSettings } from './payment-settings.js';
@@ -23,6 +24,7 @@ export interface ServeFlags {
   jwtAudience?: string;
   jwtSubjectClaim: string;
   corsOrigin?: string[];
+  broker?: string[] | undefined;
   trustProxy?: string;
   publicUrl?: string;
   loginUrl?: string;
@@ -39,6 +41,16 @@ export interface Settings extends ServeFlags {
 
 const databaseUrl = urlWith('--database', 'mysql', 'postgres', 'postgresql');
 const redisUrl = urlWith('--redis', 'redis', 'rediss');
+
+function brokerUrls(text: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...text
+      .trim()
+      .split(/\s+/)
+      .map(urlWith('--broker', ...BROKER_SCHEMES)),
+  ];
+}
 
 function origins(text: string, earlier: string[] = []): string[] {
   const given = text.split(',').map((part) => {
@@ -81,6 +93,9 @@ export function addServeFlags(command: Command): Command {
     setting('--payment-grace-seconds <n>', 'how long a hold outlives its time while its provider is asked')
       .default(15)
       .argParser(integer(0, MAX_GRACE_SECONDS)),
+    setting('--broker <url>', 'amqp://…, kafka://… or rocketmq://…, to publish events to; repeat for more').argParser(
+      brokerUrls,
+    ),
     setting('--log-level <level>', 'debug adds a line for each request')
       .choices(['debug', 'info', 'warn', 'error', 'silent'])
       .default('info'),
@@ -105,6 +120,8 @@ export function readServerUrls({ database, redis }: Pick<ServeFlags, 'database' 
 /** Adds the secrets, and refuses settings that do not go together. */
 export function readSettings(flags: ServeFlags): Settings {
   const { database, redis } = readServerUrls(flags);
+  const brokerFile = flags.broker ? undefined : givenSecret('DOORBUSTER_BROKER');
+  const broker = brokerFile ? brokerUrls(brokerFile) : flags.broker;
   const adminToken = givenSecret(ADMIN_TOKEN.variable);
   const jwtSecret = givenSecret(JWT_SECRET.variable);
 
@@ -121,9 +138,9 @@ export function readSettings(flags: ServeFlags): Settings {
       '--jwks-url needs --jwt-issuer and --jwt-audience, or tokens meant for other services would pass.',
     );
   }
-  if (flags.demo && (database || redis)) {
+  if (flags.demo && (database || redis || broker)) {
     throw new Failure(
-      '--demo lets anyone sign in as anyone, so it keeps its own data. Leave out --database and --redis.',
+      '--demo lets anyone sign in as anyone, so it keeps its own data. Leave out --database, --redis and --broker.',
     );
   }
   if (flags.role !== 'all' && !redis) {
@@ -147,6 +164,7 @@ export function readSettings(flags: ServeFlags): Settings {
     ...flags,
     database,
     redis,
+    broker,
     adminToken,
     jwtSecret,
     payments,

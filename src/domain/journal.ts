@@ -22,9 +22,9 @@ export interface OrderEntry {
 export type JournalEntry =
   | { type: 'sale.created'; terms: Terms; stock: number }
   | { type: 'sale.updated'; terms: Terms }
-  | { type: 'sale.stock_changed'; delta: number; note: string | null }
+  | { type: 'sale.stock_changed'; delta: number; note: string | null; terms: Terms }
   | OrderEntry
-  | { type: 'order.updated'; orderId: string }
+  | { type: 'order.updated'; orderId: string; status: OrderStatus }
   | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string };
 
 /** The entries of one transaction. They are numbered from `after.seq + 1` to `head.seq`. */

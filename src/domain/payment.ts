@@ -113,8 +113,3 @@ export function refusePaying(order: Order, payments: Payment[], now: number): Re
 export function nextLookUp(createdAt: number, holdEndsAt: number, now: number): number {
   return Math.min(holdEndsAt, now + Math.max(60_000, 3 * (now - createdAt)));
 }
-
-/** Waiting as long again as the matter is old doubles the pause each time. */
-export function nextRetry(since: number, now: number): number {
-  return now + Math.min(Math.max(1000, now - since), 3_600_000);
-}

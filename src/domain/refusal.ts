@@ -18,6 +18,7 @@ export type RefusalCode =
   | 'too_large'
   | 'already_exists'
   | 'invalid_status'
+  | 'event_lost'
   | 'unavailable'
   | 'internal_error';
 

@@ -30,6 +30,12 @@ export interface EngineOptions {
   refusePrice?: RefusePrice;
 }
 
+interface Job {
+  pass(): Promise<unknown>;
+  /** Called after the last pass. */
+  stop?(): Promise<unknown>;
+}
+
 const CLOCK_PAUSE_MS = 500;
 const SILENT_MS = 2000;
 const DRAIN_WAIT_MS = 2000;
@@ -52,7 +58,7 @@ export class Engine implements Parts {
   readonly orders: Orders;
   readonly audit: Audit;
   readonly activity = new Activity(this);
-  readonly #loops: Loop[] = [];
+  readonly #stops: (() => Promise<unknown>)[] = [];
   draining = false;
 
   constructor({ gate, ledger, monitor, role, buyerRate, paymentGraceMs = 0, refusePrice }: EngineOptions) {
@@ -107,19 +113,19 @@ export class Engine implements Parts {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.writer.stop(), ...this.#loops.map((loop) => loop.stop())]);
+    await Promise.all([this.writer.stop(), ...this.#stops.map((stop) => stop())]);
     await this.follower.stop();
     await this.activity.pass().catch((error) => this.monitor.fault('activity', error));
   }
 
   /** Runs a job until the engine stops. */
-  repeat(name: string, pauseMs: number, job: { pass(): Promise<unknown> }): void {
+  repeat(name: string, pauseMs: number, job: Job): void {
     const loop = new Loop(
       pauseMs,
       () => job.pass(),
       (error) => this.monitor.fault(name, error),
     );
-    this.#loops.push(loop);
+    this.#stops.push(() => loop.stop().then(() => job.stop?.()));
     loop.start();
   }
 }

@@ -4,6 +4,7 @@ import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Monitor } from '../engine/monitor.js';
+import type { Events } from '../events/events.js';
 import type { Payments } from '../payments/payments.js';
 import type { Sandbox } from '../payments/providers/sandbox.js';
 import type { Api, TypeBoxProvider } from './api.js';
@@ -14,6 +15,7 @@ import { describeApi } from './openapi.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
 import { exportRoutes, importRoute } from './routes/admin-csv.js';
+import { adminEventRoutes } from './routes/admin-events.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes } from './routes/buyer-orders.js';
@@ -31,6 +33,7 @@ export interface AppOptions {
   adminToken: string;
   tokens: BuyerTokens;
   payments: Payments;
+  events: Events;
   sandbox?: Sandbox | undefined;
   loginUrl?: string | undefined;
   /** Signs the demo's sign-ins, with a key that no real deployment accepts. */
@@ -162,6 +165,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
     scope.addHook('onRequest', admin);
     adminSaleRoutes(scope, engine);
     adminOrderRoutes(scope, engine);
+    adminEventRoutes(scope, options.events);
     adminTokenRoute(scope, tokens);
     await scope.register(async (inner: Api) => importRoute(inner, engine));
   });

@@ -16,6 +16,11 @@ export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> =
   price_changed: { status: 409, detail: 'The price changed before the order was recorded. Look at it, and try again.' },
   already_exists: { status: 409, detail: 'That exists already.' },
   invalid_status: { status: 409, detail: 'The status of the order rules this out.' },
+  event_lost: {
+    status: 409,
+    detail:
+      'There is no such event: the database was restored, or is another one. Start from 0, and skip the ids you know.',
+  },
   too_large: { status: 413, detail: 'The body is too large.' },
   idempotency_key_reused: {
     status: 422,

@@ -81,6 +81,7 @@ export class Change {
         actor,
         ...sale.counts,
         placed: entries.filter((entry) => isOrderEntry(entry) && entry.from === 'queued').length,
+        place: 0,
         entries: JSON.stringify(entries),
       })
       .execute();

@@ -15,6 +15,7 @@ export type Fault = 'conflict' | 'duplicate' | 'data';
 
 /** Everything in which the databases differ. The rest of the ledger never asks which one it has. */
 export interface Dialect {
+  name: 'sqlite' | 'mysql' | 'postgres';
   /** Writes report no result. In a transaction, a write's error may come from the next read or from the commit. */
   db: Db;
   /** The database's clock, in epoch milliseconds. */

@@ -1,3 +1,4 @@
+import { CompiledQuery } from 'kysely';
 import { newId } from '../domain/ids.js';
 import type { Actor } from '../domain/journal.js';
 import type { Claim, Order, Outcome } from '../domain/order.js';
@@ -6,7 +7,9 @@ import { Refusal } from '../domain/refusal.js';
 import type { NewSale, Terms } from '../domain/sale.js';
 import { Change, type Committed } from './change.js';
 import { recordClaims } from './claim-writes.js';
+import { Destinations } from './destinations.js';
 import type { Dialect } from './dialect.js';
+import { Feed } from './feed.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
 import { PaymentChecks } from './payment-checks.js';
 import {
@@ -35,12 +38,24 @@ export class Ledger {
   readonly read: Reads;
   readonly paymentChecks: PaymentChecks;
   readonly statistics: Statistics;
+  readonly feed: Feed;
+  readonly destinations: Destinations;
   readonly #turns = new Turns();
 
   constructor(private readonly dialect: Dialect) {
     this.read = new Reads(dialect, dialect.db);
     this.paymentChecks = new PaymentChecks(dialect);
     this.statistics = new Statistics(dialect);
+    this.feed = new Feed(dialect);
+    this.destinations = new Destinations(dialect);
+  }
+
+  /** The database itself, for a lock that keeps a table of its own there. */
+  get database() {
+    const { name, db } = this.dialect;
+    const query = async (text: string, values: unknown[]) =>
+      (await db.executeQuery<Record<string, unknown>>(CompiledQuery.raw(text, values))).rows;
+    return { dialect: name, query };
   }
 
   snapshot<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {

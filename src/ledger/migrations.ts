@@ -4,11 +4,11 @@ import type { Dialect, Schema } from './dialect.js';
 /** In the order in which they run. Each must be safe to run again from its start. */
 const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
   async '001-sales-and-orders'({ db, createTable, createIndex, text, longText }) {
-    await createTable('doorbuster_identity', `id ${text(26)} not null primary key`);
+    await createTable('doorbuster_identity', `id ${text(26)} not null primary key, events bigint not null`);
     if (!(await db.selectFrom('doorbuster_identity').select('id').executeTakeFirst())) {
       await db
         .insertInto('doorbuster_identity')
-        .values({ id: newId(Date.now()) })
+        .values({ id: newId(Date.now()), events: 0 })
         .execute();
     }
 
@@ -65,8 +65,15 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        held integer not null,
        sold integer not null,
        placed integer not null,
+       place bigint not null,
        entries ${longText} not null,
        primary key (sale_id, seq)`,
+    );
+    await createIndex('doorbuster_journal_place', 'on doorbuster_journal (place, sale_id, seq)');
+    await createIndex('doorbuster_journal_tag', 'on doorbuster_journal (tag)');
+    await createTable(
+      'doorbuster_destinations',
+      `id ${text(64)} not null primary key, version bigint not null, state ${longText} not null`,
     );
     await createIndex('doorbuster_journal_time', 'on doorbuster_journal (sale_id, at)');
     await createTable(

@@ -20,7 +20,7 @@ export async function moveOrders(
 ): Promise<void> {
   if (orders.length === 0) return;
   const confirms = status === 'confirmed';
-  const cells: Partial<OrderRow> = { status, reason, ...(confirms && { confirmed_at: change.now, expires_at: null }) };
+  const cells: Partial<OrderRow> = { status, reason, ...(confirms && { confirmed_at: change.now }) };
   const ids = orders.map((order) => order.id);
   await change.tx.updateTable('doorbuster_orders').set(cells).where(change.dialect.oneOf('id', ids)).execute();
   for (const order of orders) {
@@ -65,7 +65,7 @@ export async function setDetails(change: Change, order: Order, details: Order['d
     .set({ details: details && JSON.stringify(details) })
     .where('id', '=', order.id)
     .execute();
-  change.append({ type: 'order.updated', orderId: order.id });
+  change.append({ type: 'order.updated', orderId: order.id, status: order.status });
   return { ...order, details };
 }
 

@@ -120,7 +120,12 @@ export async function refundOrder(change: Change, order: Order, restock: boolean
   if (order.status !== 'confirmed') return wrongStatus(order, 'Only a confirmed order can be refunded.');
   await moveOrders(change, [order], 'refunded');
   if (!restock) {
-    change.append({ type: 'sale.stock_changed', delta: -order.quantity, note: `Refund of order ${order.id}` });
+    change.append({
+      type: 'sale.stock_changed',
+      delta: -order.quantity,
+      note: `Refund of order ${order.id}`,
+      terms: change.sale.terms,
+    });
   }
   for (const payment of await paymentsOf(change.dialect, change.tx, [order.id])) {
     if (payment.status === 'applied') await updatePayment(change.tx, dueBack(change, payment, 'order_refunded'));

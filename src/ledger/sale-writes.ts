@@ -69,6 +69,6 @@ export async function changeStock(change: Change, { delta, note, key }: StockCha
   if (key !== null) {
     await tx.insertInto('doorbuster_stock_changes').values({ sale_id: sale.id, request_key: key, delta }).execute();
   }
-  change.append({ type: 'sale.stock_changed', delta, note });
+  change.append({ type: 'sale.stock_changed', delta, note, terms: sale.terms });
   return undefined;
 }

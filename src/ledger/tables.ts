@@ -53,6 +53,8 @@ export interface JournalRow {
   sold: number;
   /** How many of the entries placed an order. */
   placed: number;
+  /** The feed position of the last entry, or 0 until it has been given one. */
+  place: number;
   entries: string;
 }
 
@@ -77,8 +79,9 @@ export interface PaymentRow {
 /** The prefix lets Doorbuster share a database with a shop that has `orders` of its own. */
 export interface Tables {
   doorbuster_migrations: { name: string };
-  /** One row, with a random id. It tells this ledger's payments from another's on the same merchant account. */
-  doorbuster_identity: { id: string };
+  /** One row: a random id, which tells this ledger from any other, and the last position in the feed. */
+  doorbuster_identity: { id: string; events: number };
+  doorbuster_destinations: { id: string; version: number; state: string };
   doorbuster_sales: SaleRow;
   doorbuster_orders: OrderRow;
   doorbuster_order_aliases: { id: string; order_id: string };
@@ -114,7 +117,8 @@ export function toOrder(row: OrderRow): Order {
     status: row.status,
     reason: row.reason,
     createdAt: row.created_at,
-    expiresAt: row.expires_at,
+    // The row keeps it, for the events of the time when the order was held.
+    expiresAt: row.confirmed_at === null ? row.expires_at : null,
     confirmedAt: row.confirmed_at,
     details: row.details === null ? null : JSON.parse(row.details),
   };

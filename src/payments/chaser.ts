@@ -1,4 +1,5 @@
-import { nextLookUp, nextRetry, type Payment } from '../domain/payment.js';
+import { nextRetry } from '../domain/backoff.js';
+import { nextLookUp, type Payment } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Provider } from './provider.js';

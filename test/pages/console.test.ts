@@ -149,6 +149,24 @@ describe.skipIf(!hasBrowser)('the console', () => {
     ]);
   });
 
+  it('adds a webhook, shows why it fails, and deletes it', async () => {
+    const page = await open('/webhooks');
+    await press(page, 'Add webhook');
+    await fill(page, { URL: `${shop().url}/nowhere` });
+    await page.getByLabel('sale.created').check();
+    await expectAccessible(page);
+    await press(page, 'Add webhook');
+    expect(await page.getByLabel('Copy it now').inputValue()).toMatch(/^whsec_/);
+    await press(page, 'Done');
+    await shop().createSale();
+    await see(page, 'It answered 404');
+    await expectAccessible(page);
+    expect(await shop().all('/webhooks')).toMatchObject([{ types: ['sale.created'], status: 'failing', lag: 1 }]);
+    await press(page, 'Delete');
+    await press(page, 'Delete');
+    await see(page, 'Webhooks: none.');
+  });
+
   it('shows the mistakes in a file, and imports it only after a preview', async () => {
     const page = await open('/import');
     const choose = (csv: string) =>

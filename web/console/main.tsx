@@ -13,9 +13,10 @@ import { Refunds } from './payments.js';
 import { Sale } from './sale.js';
 import { SaleForm } from './sale-form.js';
 import { Sales } from './sales.js';
+import { Webhooks } from './webhooks.js';
 import { ZonePicker, zone } from './zone.js';
 
-const SECTIONS = { '': 'Sales', orders: 'Orders', refunds: 'Refunds' };
+const SECTIONS = { '': 'Sales', orders: 'Orders', refunds: 'Refunds', webhooks: 'Webhooks' };
 const address = new Store(location.hash);
 addEventListener('hashchange', () => address.set(location.hash));
 
@@ -51,6 +52,7 @@ function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | u
   if (section === 'sales' && id) return <Sale key={id} saleId={id} tab={tab} />;
   if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
   if (section === 'refunds') return <Refunds />;
+  if (section === 'webhooks') return <Webhooks />;
   if (section === 'import') return <Import />;
   return section === 'new' ? (
     <>

@@ -116,6 +116,7 @@ export function openMysql(url: string): Dialect {
   const db = connect(new PipelinedDriver(serverOf(openPool(url))), new MysqlAdapter(), new MysqlQueryCompiler());
 
   return {
+    name: 'mysql',
     db,
     // now() is fixed when the statement starts, which may be seconds before it gets its lock.
     now: sql`floor(unix_timestamp(sysdate(3)) * 1000)`,

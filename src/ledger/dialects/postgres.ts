@@ -83,6 +83,7 @@ export function openPostgres(url: string): Dialect {
   const db = connect(new PipelinedDriver(serverOf(openPool(url))), new PostgresAdapter(), new PostgresQueryCompiler());
 
   return {
+    name: 'postgres',
     db,
     now: sql`floor(extract(epoch from clock_timestamp()) * 1000)::bigint`,
     forUpdate: sql`for update`,

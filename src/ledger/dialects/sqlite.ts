@@ -22,6 +22,7 @@ export function openSqlite(file: string): Dialect {
   const snapshots = connect(new SqliteDriver(reader, 'begin'), new SqliteAdapter(), new SqliteQueryCompiler());
 
   return {
+    name: 'sqlite',
     db,
     now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
     forUpdate: sql``,

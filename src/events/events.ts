@@ -1,0 +1,135 @@
+import { type Destination, HEALTHY, MAX_WEBHOOKS, OLD_SECRET_MS, type Route } from '../domain/destination.js';
+import { FEED_START, type FeedEvent } from '../domain/event.js';
+import { newId } from '../domain/ids.js';
+import { Refusal } from '../domain/refusal.js';
+import { withDeadline } from '../engine/deadline.js';
+import type { Parts } from '../engine/parts.js';
+import { objectToUrl } from './addresses.js';
+import { newSecret } from './webhook-sink.js';
+
+export type Kind = Destination['kind'];
+/** `lag` is how many events of the feed it has yet to be sent or to pass over. */
+export type Standing = Destination & { lag: number };
+export type WebhookEdit = Partial<Pick<Route, 'url' | 'types'>> & { paused?: boolean };
+
+const refuseUrl = (url?: string) => {
+  const objection = url === undefined ? undefined : objectToUrl(url);
+  return objection === undefined ? undefined : new Refusal('invalid_request', objection);
+};
+
+/** The feed and its destinations, as an operator or a poller sees them. */
+export class Events {
+  constructor(private readonly parts: Parts) {
+    const help = 'Events that a webhook or broker has yet to be sent';
+    parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
+      // The other metrics matter most when the database is away.
+      for (const { id, status, failingSince, lag } of await withDeadline(this.list(), 1000, 'Reading the lag').catch(
+        () => [],
+      )) {
+        gauge.set({ destination: id, status: status === 'active' && failingSince !== null ? 'failing' : status }, lag);
+      }
+    });
+  }
+
+  /** The cursor is the id of the last event seen. */
+  async read(after: string, limit: number): Promise<{ items: FeedEvent[]; next: string } | Refusal> {
+    const { feed } = this.parts.ledger;
+    // So that a caller finds the events of its own last call, whether or not a worker has got to them.
+    await feed.extend();
+    const position = await this.#positionOf(after);
+    if (position instanceof Refusal) return position;
+    const { events } = await feed.read(position, limit);
+    return { items: events, next: events.at(-1)?.id ?? after };
+  }
+
+  async list(kind?: Kind): Promise<Standing[]> {
+    const { destinations, feed } = this.parts.ledger;
+    const all = (await destinations.all()).filter((destination) => kind === undefined || destination.kind === kind);
+    const end = await feed.end();
+    return all.map((destination) => ({ ...destination, lag: end - destination.position }));
+  }
+
+  async get(kind: Kind, id: string): Promise<Standing | Refusal> {
+    return (
+      (await this.list(kind)).find((destination) => destination.id === id) ??
+      new Refusal('not_found', `There is no such ${kind}.`)
+    );
+  }
+
+  /** It is sent what happens from now on. */
+  async addWebhook(url: string, types: Route['types']): Promise<Standing | Refusal> {
+    const { ledger, clock } = this.parts;
+    const refusal = refuseUrl(url);
+    if (refusal) return refusal;
+    if ((await this.list('webhook')).length >= MAX_WEBHOOKS) {
+      return new Refusal('invalid_request', `There can be ${MAX_WEBHOOKS} webhooks. Delete one first.`);
+    }
+    while (await ledger.feed.extend());
+    const id = newId(clock.now());
+    await this.#add({ id, kind: 'webhook', url, types, secret: newSecret(), position: await ledger.feed.end() });
+    return this.get('webhook', id);
+  }
+
+  /** A new one starts at the first event, since orders may have been taken before any worker knew of it. */
+  async addBroker(id: string, url: string): Promise<void> {
+    await this.#add({ id, kind: 'broker', url, types: null, secret: '', position: 0 });
+    await this.parts.ledger.destinations.change(id, (known) => (known.url === url ? undefined : { url }));
+  }
+
+  /** Any edit also ends the wait for the next try. */
+  async edit(kind: Kind, id: string, { paused, ...route }: WebhookEdit): Promise<Standing | Refusal> {
+    const status = paused ? 'paused' : 'active';
+    return (
+      refuseUrl(route.url) ??
+      this.#change(kind, id, () => ({ ...route, ...HEALTHY, ...(paused !== undefined && { status }) }))
+    );
+  }
+
+  /** Sends this event, and all after it, again. */
+  async replay(kind: Kind, id: string, from: string): Promise<Standing | Refusal> {
+    const position = await this.#positionOf(from);
+    if (position instanceof Refusal) return position;
+    return this.#change(kind, id, () => ({ ...HEALTHY, status: 'active', position: Math.max(0, position - 1) }));
+  }
+
+  rotateSecret(id: string): Promise<Standing | Refusal> {
+    const until = this.parts.clock.now() + OLD_SECRET_MS;
+    return this.#change('webhook', id, ({ secret }) => ({ secret: newSecret(), oldSecret: { secret, until } }));
+  }
+
+  async remove(kind: Kind, id: string): Promise<Refusal | undefined> {
+    const found = await this.get(kind, id);
+    if (found instanceof Refusal) return found;
+    await this.parts.ledger.destinations.remove(id);
+    return undefined;
+  }
+
+  #add(fields: Pick<Destination, 'id' | 'kind' | 'url' | 'types' | 'secret' | 'position'>): Promise<void> {
+    const { ledger, clock } = this.parts;
+    return ledger.destinations.add({
+      ...fields,
+      ...HEALTHY,
+      oldSecret: null,
+      status: 'active',
+      lastError: null,
+      createdAt: clock.now(),
+    });
+  }
+
+  async #change(
+    kind: Kind,
+    id: string,
+    edit: (current: Destination) => Partial<Destination>,
+  ): Promise<Standing | Refusal> {
+    await this.parts.ledger.destinations.change(id, (current) =>
+      current.kind === kind ? { ...edit(current), version: current.version + 1 } : undefined,
+    );
+    return this.get(kind, id);
+  }
+
+  async #positionOf(eventId: string): Promise<number | Refusal> {
+    return eventId === FEED_START
+      ? 0
+      : ((await this.parts.ledger.feed.positionOf(eventId)) ?? new Refusal('event_lost'));
+  }
+}

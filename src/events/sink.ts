@@ -1,0 +1,38 @@
+import type { Destination } from '../domain/destination.js';
+import type { EventType } from '../domain/event.js';
+
+/** An event as the API shows it. */
+export interface EventView {
+  id: string;
+  type: EventType;
+  saleId: string;
+  seq: number;
+  at: string;
+  actor: string;
+  data: object;
+}
+
+/** Something that events are sent to: a webhook or a broker. */
+export interface Sink {
+  /** The most events that one call to `send` takes. */
+  readonly batch: number;
+  /** Resolves once the other side has taken them all, in order. If it rejects, they are all sent again. */
+  send(events: EventView[], destination: Destination, stop: AbortSignal): Promise<void>;
+  close(): Promise<void>;
+}
+
+export class DeliveryError extends Error {
+  constructor(
+    message: string,
+    readonly advice: { isGone?: boolean; retryAfterMs?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Drivers bury the cause of a failed connection, sometimes under an error with no message. */
+export function rootCause(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const inner = error instanceof AggregateError ? error.errors[0] : error.cause;
+  return (inner instanceof Error && rootCause(inner)) || error.message.slice(0, 500);
+}

@@ -1,0 +1,65 @@
+import { sql } from 'kysely';
+import type { Destination } from '../domain/destination.js';
+import type { Dialect } from './dialect.js';
+
+/** `version` counts the operator's changes, so that a worker's progress cannot undo a replay or a pause. */
+export type Versioned = Destination & { version: number };
+
+const toDestination = ({ state, version }: { state: string; version: number }): Versioned => ({
+  ...JSON.parse(state),
+  version,
+});
+const toState = ({ version: _, ...destination }: Destination & { version?: number }) => JSON.stringify(destination);
+
+/** Where events go, and how far each has got. They live in the ledger, so a restore takes them back with the feed. */
+export class Destinations {
+  constructor(private readonly dialect: Dialect) {}
+
+  async all(): Promise<Versioned[]> {
+    return (await this.dialect.db.selectFrom('doorbuster_destinations').selectAll().orderBy('id').execute()).map(
+      toDestination,
+    );
+  }
+
+  async get(id: string): Promise<Versioned | undefined> {
+    const row = await this.dialect.db
+      .selectFrom('doorbuster_destinations')
+      .selectAll()
+      .where('id', '=', id)
+      .executeTakeFirst();
+    return row && toDestination(row);
+  }
+
+  /** Leaves alone one that has the id already. */
+  async add(destination: Destination): Promise<void> {
+    const { db, orUpdate } = this.dialect;
+    await sql`insert into doorbuster_destinations (id, version, state) values (${destination.id}, 0, ${toState(destination)})
+      ${orUpdate('id', sql`version = doorbuster_destinations.version`)}`.execute(db);
+  }
+
+  /** Makes the change that `edit` returns, if it returns one. */
+  change(id: string, edit: (current: Versioned) => Partial<Versioned> | undefined): Promise<Versioned | undefined> {
+    const { db, forUpdate } = this.dialect;
+    return db.transaction().execute(async (tx) => {
+      const row = await tx
+        .selectFrom('doorbuster_destinations')
+        .selectAll()
+        .where('id', '=', id)
+        .modifyEnd(forUpdate)
+        .executeTakeFirst();
+      const change = row && edit(toDestination(row));
+      if (!row || !change) return undefined;
+      const changed = { ...toDestination(row), ...change };
+      await tx
+        .updateTable('doorbuster_destinations')
+        .set({ version: changed.version, state: toState(changed) })
+        .where('id', '=', id)
+        .execute();
+      return changed;
+    });
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.dialect.db.deleteFrom('doorbuster_destinations').where('id', '=', id).execute();
+  }
+}

@@ -1,0 +1,178 @@
+import { sql } from 'kysely';
+import { type EventType, eventId, type FeedEvent, orderWhen, readEventId } from '../domain/event.js';
+import { type Commit, countsAfterEach, type JournalEntry, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
+import type { Order } from '../domain/order.js';
+import type { Payment } from '../domain/payment.js';
+import type { Counts, Sale } from '../domain/sale.js';
+import type { Dialect } from './dialect.js';
+import { type Db, type Tables, toCommit, toOrder, toPayment, toSale } from './tables.js';
+
+const COMMITS_A_PASS = 500;
+
+interface Placed {
+  saleId: string;
+  commit: Commit;
+  entry: JournalEntry;
+  counts: Counts;
+  seq: number;
+  position: number;
+}
+
+function unplaced(db: Db, limit: number) {
+  return db
+    .selectFrom('doorbuster_journal')
+    .select(['sale_id', 'seq', 'after_seq', 'at'])
+    .where('place', '=', 0)
+    .orderBy('sale_id')
+    .orderBy('seq')
+    .limit(limit)
+    .execute();
+}
+
+/**
+ * The journals of all sales in one order. A commit gets its place only after it is committed, and places are given out
+ * under one lock, so no event ever appears behind one that a reader has seen. Buying never waits for that lock.
+ */
+export class Feed {
+  constructor(private readonly dialect: Dialect) {}
+
+  /** Places what has been committed since the last time. True if more may be waiting. */
+  async extend(): Promise<boolean> {
+    const { db, forUpdate } = this.dialect;
+    if ((await unplaced(db, 1)).length === 0) return false;
+    return db.transaction().execute(async (tx) => {
+      let { events } = await tx
+        .selectFrom('doorbuster_identity')
+        .select('events')
+        .modifyEnd(forUpdate)
+        .executeTakeFirstOrThrow();
+      const commits = await unplaced(tx, COMMITS_A_PASS);
+      // By time, but never against a sale's own order, should the clock have stepped back.
+      for (const [i, commit] of commits.entries()) {
+        const before = commits[i - 1];
+        if (before?.sale_id === commit.sale_id) commit.at = Math.max(commit.at, before.at);
+      }
+      for (const { sale_id, seq, after_seq } of commits.sort((a, b) => a.at - b.at)) {
+        events += seq - after_seq;
+        await tx
+          .updateTable('doorbuster_journal')
+          .set({ place: events })
+          .where('sale_id', '=', sale_id)
+          .where('seq', '=', seq)
+          .execute();
+      }
+      await tx.updateTable('doorbuster_identity').set({ events }).execute();
+      return commits.length === COMMITS_A_PASS;
+    });
+  }
+
+  async end(): Promise<number> {
+    return (await this.dialect.db.selectFrom('doorbuster_identity').select('events').executeTakeFirstOrThrow()).events;
+  }
+
+  async positionOf(id: string): Promise<number | undefined> {
+    const { tag, seq } = readEventId(id);
+    const rows = await this.dialect.db
+      .selectFrom('doorbuster_journal')
+      .select(['seq', 'after_seq', 'place'])
+      .where('tag', '=', tag)
+      .execute();
+    const row = rows.find((commit) => commit.place > 0 && commit.after_seq < seq && seq <= commit.seq);
+    return row && row.place - (row.seq - seq);
+  }
+
+  /** Up to `limit` events of these types, and the position through which none was left out. */
+  async read(
+    after: number,
+    limit: number,
+    types: EventType[] | null = null,
+  ): Promise<{ events: FeedEvent[]; through: number }> {
+    const rows = await this.dialect.db
+      .selectFrom('doorbuster_journal')
+      .selectAll()
+      .where('place', '>', after)
+      .where('place', '<', after + limit + MAX_COMMIT_ENTRIES)
+      .orderBy('place')
+      .limit(limit)
+      .execute();
+    const wanted: Placed[] = [];
+    let through = after;
+    for (const row of rows) {
+      if (wanted.length === limit) break;
+      const commit = toCommit(row);
+      for (const [i, counts] of countsAfterEach(commit).entries()) {
+        const [entry, seq] = [commit.entries[i] as JournalEntry, row.after_seq + i + 1];
+        const position = row.place - (row.seq - seq);
+        if (position <= after || wanted.length === limit) continue;
+        through = position;
+        if (!types || types.includes(entry.type))
+          wanted.push({ saleId: row.sale_id, commit, entry, counts, seq, position });
+      }
+    }
+    return { events: await this.#describe(wanted), through };
+  }
+
+  async #describe(placed: Placed[]): Promise<FeedEvent[]> {
+    const idsOf = (idOf: (one: Placed) => string | false) => [...new Set(placed.flatMap((one) => idOf(one) || []))];
+    const sales = await this.#rows(
+      'doorbuster_sales',
+      idsOf(({ entry, saleId }) => 'terms' in entry && saleId),
+      toSale,
+    );
+    const payments = await this.#rows(
+      'doorbuster_payments',
+      idsOf(({ entry }) => 'paymentId' in entry && entry.paymentId),
+      toPayment,
+    );
+    const orders = await this.#rows(
+      'doorbuster_orders',
+      idsOf(({ entry }) => 'orderId' in entry && entry.orderId),
+      (row) => ({ ...toOrder(row), expiresAt: row.expires_at }),
+    );
+
+    function subjectOf({ saleId, entry, counts }: Placed): FeedEvent['subject'] {
+      if ('terms' in entry) {
+        const sale = { ...(sales.get(saleId) as Sale), terms: entry.terms, counts };
+        return 'delta' in entry ? { sale, change: { delta: entry.delta, note: entry.note } } : { sale };
+      }
+      const status = entry.type.slice(entry.type.indexOf('.') + 1);
+      if ('paymentId' in entry) {
+        return {
+          payment: { ...(payments.get(entry.paymentId) as Payment), status: status as Payment['status'], error: null },
+        };
+      }
+      return {
+        order: orderWhen(
+          'status' in entry ? entry.status : (status as Order['status']),
+          orders.get(entry.orderId) as Order,
+        ),
+      };
+    }
+    return placed.map((one) => {
+      const { saleId, commit, entry, seq, position } = one;
+      const { at, actor, head } = commit;
+      return {
+        id: eventId(head.tag, seq),
+        position,
+        seq,
+        type: entry.type,
+        saleId,
+        at,
+        actor,
+        subject: subjectOf(one),
+      };
+    });
+  }
+
+  async #rows<Name extends 'doorbuster_sales' | 'doorbuster_orders' | 'doorbuster_payments', Item>(
+    table: Name,
+    ids: string[],
+    toItem: (row: Tables[Name]) => Item,
+  ): Promise<Map<string, Item>> {
+    if (ids.length === 0) return new Map();
+    const { rows } = await sql<
+      Tables[Name]
+    >`select * from ${sql.table(table)} where ${this.dialect.oneOf('id', ids)}`.execute(this.dialect.db);
+    return new Map(rows.map((row) => [row.id, toItem(row)]));
+  }
+}

@@ -1,0 +1,135 @@
+import { useState } from 'preact/hooks';
+import { EVENT_TYPES } from '../../src/domain/event.js';
+import { Dialog } from '../common/dialog.js';
+import type { Fields } from '../common/forms.js';
+import type { Destination, Page } from '../common/views.js';
+import { call, useAction, useRead } from './api.js';
+import { Alert, type Column, Confirm, Field, Table, Tag, Title } from './parts.js';
+import { showTime } from './zone.js';
+
+function Route({ webhook }: { webhook?: Destination }) {
+  const [first] = useState(webhook);
+  return (
+    <>
+      <Field label="URL" name="url" type="url" required defaultValue={first?.url} />
+      <fieldset class="checks">
+        <legend>Events (all, if none is ticked)</legend>
+        {EVENT_TYPES.map((type) => (
+          <label key={type} class="check">
+            <input type="checkbox" name={type} defaultChecked={first?.types?.includes(type)} />
+            {type}
+          </label>
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
+function routeOf(fields: Fields) {
+  const types = EVENT_TYPES.filter((type) => type in fields);
+  return { url: fields.url, types: types.length > 0 ? types : null };
+}
+
+export function Webhooks() {
+  const webhooks = useRead<Page<Destination>>('/webhooks', 2000);
+  const brokers = useRead<Page<Destination>>('/brokers', 2000);
+  const [secret, setSecret] = useState<string>();
+  const pausing = useAction();
+
+  async function change(method: string, path: string, body?: object) {
+    setSecret((await call<{ secret?: string }>(method, path, body)).secret);
+    webhooks.reload();
+    brokers.reload();
+  }
+
+  function actions(kind: string, destination: Destination) {
+    const path = `/${kind}s/${destination.id}`;
+    const isOn = destination.status === 'active' || destination.status === 'failing';
+    return (
+      <div class="row" key={path}>
+        <button type="button" onClick={() => pausing.run(() => change('PATCH', path, { paused: isOn }))}>
+          {isOn ? 'Pause' : 'Resume'}
+        </button>
+        <Confirm label="Replay" act={({ from }) => change('POST', `${path}/replay`, { from: from?.trim() })}>
+          <Field label="From event" name="from" required hint="The id of the first event to send again, or 0 for all" />
+        </Confirm>
+        {kind === 'webhook' && (
+          <>
+            <Confirm label="Edit" act={(fields) => change('PATCH', path, routeOf(fields))}>
+              <Route webhook={destination} />
+            </Confirm>
+            <Confirm label="Rotate secret" act={() => change('POST', `${path}/rotate-secret`)}>
+              <p>The old secret goes on signing, beside the new one, for a day.</p>
+            </Confirm>
+          </>
+        )}
+        <Confirm label="Delete" act={() => change('DELETE', path)}>
+          <p>Events that it has not been sent yet will not be sent.</p>
+        </Confirm>
+      </div>
+    );
+  }
+
+  const columns = (kind: string): Column<Destination>[] => [
+    [
+      'Destination',
+      ({ url, types }) => (
+        <>
+          {url}
+          <small class="muted">{types?.join(', ') ?? 'all events'}</small>
+        </>
+      ),
+    ],
+    ['Status', ({ status }) => <Tag>{status}</Tag>],
+    ['Lag', ({ lag }) => lag.toLocaleString(), 'number'],
+    [
+      'Last error',
+      ({ lastError, retryAt }) =>
+        lastError && (
+          <>
+            {lastError.message}
+            <small class="muted">
+              {showTime(lastError.at)}
+              {retryAt && `, next try ${showTime(retryAt)}`}
+            </small>
+          </>
+        ),
+    ],
+    ['Actions', (destination) => actions(kind, destination)],
+  ];
+
+  return (
+    <>
+      <Title text="Webhooks">
+        <Confirm label="Add webhook" act={(fields) => change('POST', '/webhooks', routeOf(fields))}>
+          <Route />
+        </Confirm>
+      </Title>
+      <Alert>{webhooks.error || pausing.error?.message}</Alert>
+      <Table label="Webhooks" items={webhooks.data?.items} columns={columns('webhook')} />
+      {brokers.data?.items.length ? (
+        <>
+          <h2>Brokers</h2>
+          <Table label="Brokers" items={brokers.data.items} columns={columns('broker')} />
+        </>
+      ) : null}
+      {secret && (
+        <Dialog title="Signing secret" onClose={() => setSecret(undefined)}>
+          <div class="stack">
+            <Field
+              label="Copy it now. It is not shown again."
+              readOnly
+              value={secret}
+              onFocus={(event) => event.currentTarget.select()}
+            />
+            <div>
+              <button type="button" onClick={() => setSecret(undefined)}>
+                Done
+              </button>
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
