@@ -2,6 +2,7 @@
 
 import { Command } from 'commander';
 import { addAuditCommand } from './commands/audit.js';
+import { addCompareCommand } from './commands/compare.js';
 import { addEventCommands } from './commands/events.js';
 import { addOrdersCommand } from './commands/orders.js';
 import { addPagesCommand } from './commands/pages.js';
@@ -25,6 +26,7 @@ addAuditCommand(program);
 addRehearseCommand(program);
 addEventCommands(program);
 addPagesCommand(program);
+addCompareCommand(program);
 
 try {
   tidyVariables(process.env, ['DOORBUSTER_DEMO']);

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { withDeadline } from '../engine/deadline.js';
+import { startClient } from '../events/brokers/rocketmq-client.js';
 import { checkRedis, connectRedis } from '../gate/redis-connection.js';
 import { allow, ZooKeeperSession } from '../locks/zookeeper-session.js';
-import { connectRabbitMq, loadRocketMq, ROCKETMQ_TOPIC, startClient } from './brokers.js';
+import { connectRabbitMq, loadRocketMq, ROCKETMQ_TOPIC } from './brokers.js';
 import { rootMessage, UnusableServer } from './errors.js';
 import { checkSchema, createSchema, dropSchema, scratchUrl } from './scratch-database.js';
 import type { Scratch, ServerName, Servers } from './strategy.js';

@@ -1,7 +1,8 @@
 import { connect } from 'amqplib';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { loadRocketMq, startClient, ROCKETMQ_TOPIC as topic } from '../../src/lab/brokers.js';
+import { startClient } from '../../src/events/brokers/rocketmq-client.js';
+import { loadRocketMq, ROCKETMQ_TOPIC as topic } from '../../src/lab/brokers.js';
 import { encodeOrder } from '../../src/lab/shop.js';
 import { rocketMqTransaction } from '../../src/lab/strategies/rocketmq-transaction.js';
 import { Workbench } from '../../src/lab/workbench.js';

@@ -18,7 +18,7 @@ import org.apache.rocketmq.proxy.processor.MessagingProcessor;
  * Runs RocketMQ's name server, broker and gRPC proxy in one JVM. RocketMQ's own launcher would open the proxy's two
  * ports and the broker's replication port on every interface: they have no setting for an address.
  *
- * Arguments: the name server's settings, the broker's settings, then name=TYPE for each topic.
+ * Arguments: the name server's settings, the broker's settings, then name=TYPE or name=TYPE=QUEUES for each topic.
  */
 public class LoopbackRocketMq {
   public static void main(String[] args) {
@@ -52,7 +52,8 @@ public class LoopbackRocketMq {
 
   static void createTopic(BrokerController broker, String[] nameAndType) {
     if (broker.getTopicConfigManager().containsTopic(nameAndType[0])) return;
-    TopicConfig topic = new TopicConfig(nameAndType[0], 4, 4);
+    int queues = nameAndType.length > 2 ? Integer.parseInt(nameAndType[2]) : 4;
+    TopicConfig topic = new TopicConfig(nameAndType[0], queues, queues);
     topic.setAttributes(new HashMap<>(Map.of("+message.type", nameAndType[1])));
     broker.getTopicConfigManager().updateTopicConfig(topic);
   }

@@ -19,7 +19,8 @@ export const ROCKETMQ: Need = {
   isInstalled: () => findProgram('javac') !== undefined && findMaven() !== undefined,
 };
 
-export type TopicType = 'NORMAL' | 'FIFO' | 'DELAY' | 'TRANSACTION';
+/** A topic has four queues, unless a number follows its type. */
+export type TopicType = 'NORMAL' | 'FIFO' | 'FIFO=1' | 'DELAY' | 'TRANSACTION';
 
 export const fetchRocketMq = () => mavenClasspath(JARS);
 

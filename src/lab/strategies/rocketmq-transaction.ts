@@ -1,4 +1,5 @@
-import { loadRocketMq, startClient, ROCKETMQ_TOPIC as topic } from '../brokers.js';
+import { startClient } from '../../events/brokers/rocketmq-client.js';
+import { loadRocketMq, ROCKETMQ_TOPIC as topic } from '../brokers.js';
 import { decodeOrder, encodeOrder, type Order } from '../shop.js';
 import type { Answer, Strategy } from '../strategy.js';
 import { CONSUMERS, type Workbench } from '../workbench.js';
