@@ -14,10 +14,13 @@ export interface ClientFlags {
   json?: boolean;
 }
 
+export const serverOption = () =>
+  setting('--url <url>', 'the server').default('http://127.0.0.1:3000').argParser(webUrl('--url'));
+
 /** The flags of every command that manages a running server. */
 export function managing(command: Command): Command {
   return command
-    .addOption(setting('--url <url>', 'the server').default('http://127.0.0.1:3000').argParser(webUrl('--url')))
+    .addOption(serverOption())
     .addOption(
       setting('--data <dir>', `where the admin token is, unless ${ADMIN_TOKEN.variable} is set`).default(DEFAULT_DATA),
     )
@@ -36,6 +39,22 @@ function findToken({ data, demo }: ClientFlags): string {
   );
 }
 
+/** Returns only a response that succeeded. */
+export async function callServer(url: string, path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url.replace(/\/+$/, '') + path, { ...init, redirect: 'error' }).catch((error: Error) => {
+    const cause = error.cause ? causeOf(error.cause) : 'the address or the admin token is malformed';
+    throw new Failure(`Cannot reach ${withoutSecrets(url)}: ${cause}. Start the server, or check --url.`);
+  });
+  if (response.status !== 204 && !/json|csv/.test(response.headers.get('content-type') ?? '')) {
+    throw new Failure(`${withoutSecrets(url)} answered ${response.status}, and not as Doorbuster does. Check --url.`);
+  }
+  if (response.ok) return response;
+  const { detail, code, errors } = (await response.json()) as { detail: string; code: string; errors?: unknown };
+  if (errors) throw new Failure(...(detail.split('\n') as [string]));
+  const hint = code === 'unauthorized' ? ` Check ${ADMIN_TOKEN.variable}, --data and --demo.` : '';
+  throw new Failure(`${detail}${hint} (${code})`);
+}
+
 /** Commands go through the admin API and never open the database, so that the gate hears of every change. */
 export class AdminClient {
   readonly url: string;
@@ -51,25 +70,12 @@ export class AdminClient {
     return (await (await this.send(method, path, body, headers)).json()) as Reply;
   }
 
-  /** Returns only a response that succeeded. */
-  async send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
-    const response = await fetch(`${this.url}/v1/admin${path}`, {
+  send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
+    return callServer(this.url, `/v1/admin${path}`, {
       method,
       headers: { authorization: `Bearer ${this.#token}`, 'content-type': 'application/json', ...headers },
       body: body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body),
-      redirect: 'error',
-    }).catch((error: Error) => {
-      const cause = error.cause ? causeOf(error.cause) : 'the address or the admin token is malformed';
-      throw new Failure(`Cannot reach ${withoutSecrets(this.url)}: ${cause}. Start the server, or check --url.`);
     });
-    if (response.status !== 204 && !/json|csv/.test(response.headers.get('content-type') ?? '')) {
-      throw new Failure(`${this.url} answered ${response.status}, and not as Doorbuster does. Check --url.`);
-    }
-    if (response.ok) return response;
-    const { detail, code, errors } = (await response.json()) as { detail: string; code: string; errors?: unknown };
-    if (errors) throw new Failure(...(detail.split('\n') as [string]));
-    const hint = code === 'unauthorized' ? ` Check ${ADMIN_TOKEN.variable}, --data and --demo.` : '';
-    throw new Failure(`${detail}${hint} (${code})`);
   }
 
   /** Every item of a list, a page at a time. */

@@ -2,6 +2,8 @@ import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf, Failure } from './failure.js';
 
+export const DATABASE_FILE = 'doorbuster.db';
+
 export const demoFolder = (data: string) => join(data, 'demo');
 
 /** SQLite gives its side files the mode of the main one, so making that private makes them all so. */

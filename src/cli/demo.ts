@@ -26,12 +26,21 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
       price: yuan(29),
       listPrice: yuan(88),
       limitPerBuyer: 3,
+      waitlist: true,
       holdSeconds: 60,
       description: 'Picked in early spring and dried in the pan.',
     },
     { id: 'coupon', title: '¥50 off your next order', stock: 1000, price: yuan(0) },
     { id: 'headphones', title: 'Studio headphones', stock: 20, price: yuan(199), listPrice: yuan(899), startsAt: soon },
-    { id: 'watch', title: 'Field watch', stock: 10, price: yuan(299), listPrice: yuan(1299), startsAt: nextHour },
+    {
+      id: 'watch',
+      title: 'Field watch',
+      stock: 10,
+      price: yuan(299),
+      listPrice: yuan(1299),
+      startsAt: nextHour,
+      allocation: 'draw',
+    },
     {
       id: 'camera',
       title: 'Instant camera',
@@ -40,11 +49,23 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
       listPrice: yuan(499),
       startsAt: nextHour + 24 * HOUR_MS,
     },
+    ...['S', 'M', 'L'].map((size, i) => ({
+      id: `shirt-${size.toLowerCase()}`,
+      groupId: 'shirt',
+      title: `Club shirt, ${size}`,
+      unit: size,
+      imageUrl: '/demo/shirt.svg',
+      stock: [1, 12, 8][i] as number,
+      price: yuan(49),
+      listPrice: yuan(199),
+      waitlist: true,
+    })),
   ];
 }
 
 /** Only the first start makes them. Later ones find the demo as it was left. */
-export async function createSampleSales({ catalog, clock, sales }: Engine): Promise<void> {
+export async function createSampleSales({ catalog, clock, sales, groups }: Engine): Promise<void> {
+  await groups.create({ id: 'shirt', title: 'Club shirt' });
   for (const draft of sampleSales(clock.now())) {
     if (!catalog.get(draft.id)) await sales.create({ imageUrl: `/demo/${draft.id}.svg`, ...draft });
   }

@@ -3,6 +3,8 @@
 import { Command } from 'commander';
 import { addAuditCommand } from './commands/audit.js';
 import { addCompareCommand } from './commands/compare.js';
+import { addDoctorCommand } from './commands/doctor.js';
+import { addDrawCommand, addGroupCommand } from './commands/drops.js';
 import { addEventCommands } from './commands/events.js';
 import { addOrdersCommand } from './commands/orders.js';
 import { addPagesCommand } from './commands/pages.js';
@@ -21,10 +23,13 @@ const program = new Command('doorbuster')
 addServeCommand(program);
 addSaleCommand(program);
 addOrdersCommand(program);
+addGroupCommand(program);
+addDrawCommand(program);
 addTokenCommand(program);
 addAuditCommand(program);
 addRehearseCommand(program);
 addEventCommands(program);
+addDoctorCommand(program);
 addPagesCommand(program);
 addCompareCommand(program);
 

@@ -11,7 +11,7 @@ import { Payments } from '../payments/payments.js';
 import { Sandbox } from '../payments/providers/sandbox.js';
 import { Providers } from '../payments/providers.js';
 import { connectGate, connectLedger } from './connections.js';
-import { demoFolder, lockDataFolder, privateFile } from './data-folder.js';
+import { DATABASE_FILE, demoFolder, lockDataFolder, privateFile } from './data-folder.js';
 import { loadBrokers, startDelivery } from './delivery.js';
 import { createSampleSales, demoSecret } from './demo.js';
 import { causeOf, Failure } from './failure.js';
@@ -63,7 +63,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   const secret = settings.jwtSecret ?? storedSecret(folder, JWT_SECRET);
 
   const monitor = new Monitor(log);
-  const ledger = await connectLedger(database ? { url: database } : { file: privateFile(folder, 'doorbuster.db') });
+  const ledger = await connectLedger(database ? { url: database } : { file: privateFile(folder, DATABASE_FILE) });
   defer(() => ledger.close());
   const gate = await connectGate(settings.redis, settings.namespace, monitor);
   defer(() => gate.close());

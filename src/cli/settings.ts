@@ -40,7 +40,10 @@ export interface Settings extends ServeFlags {
 }
 
 const databaseUrl = urlWith('--database', 'mysql', 'postgres', 'postgresql');
-const redisUrl = urlWith('--redis', 'redis', 'rediss');
+const redisUrl = urlWith(
+  '--redis',
+  ...['redis', 'rediss'].flatMap((base) => [base, `${base}+sentinel`, `${base}+cluster`]),
+);
 
 function brokerUrls(text: string, earlier: string[] = []): string[] {
   return [
@@ -65,7 +68,12 @@ function origins(text: string, earlier: string[] = []): string[] {
 export function addServerFlags(command: Command): Command {
   return command
     .addOption(setting('--database <url>', 'mysql://… or postgres://…, in place of SQLite').argParser(databaseUrl))
-    .addOption(setting('--redis <url>', 'redis://… or rediss://…, in place of the gate in memory').argParser(redisUrl));
+    .addOption(
+      setting(
+        '--redis <url>',
+        'redis://…, redis+sentinel://… or redis+cluster://…, in place of the gate in memory',
+      ).argParser(redisUrl),
+    );
 }
 
 export function addServeFlags(command: Command): Command {

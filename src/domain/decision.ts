@@ -25,11 +25,11 @@ export function refuseByWindow(
 /** The decision that the memory gate and the ledger share, and that admit.lua mirrors. */
 export function refuseByUnits(
   quantity: number,
-  buyerUnits: number,
-  limitPerBuyer: number,
+  /** How many more units the buyer may have. */
+  allowance: number,
   free: number,
 ): 'limit_reached' | 'sold_out' | 'not_enough_stock' | undefined {
-  if (buyerUnits + quantity > limitPerBuyer) return 'limit_reached';
+  if (quantity > allowance) return 'limit_reached';
   if (free <= 0) return 'sold_out';
   return quantity > free ? 'not_enough_stock' : undefined;
 }

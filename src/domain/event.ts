@@ -1,4 +1,5 @@
 import type { Actor, JournalEntry } from './journal.js';
+import type { Wish } from './line.js';
 import type { Order } from './order.js';
 import type { Payment } from './payment.js';
 import type { Sale } from './sale.js';
@@ -7,6 +8,7 @@ export const EVENT_TYPES = [
   'sale.created',
   'sale.updated',
   'sale.stock_changed',
+  'sale.drawn',
   'order.held',
   'order.confirmed',
   'order.expired',
@@ -15,6 +17,10 @@ export const EVENT_TYPES = [
   'order.updated',
   'payment.refund_due',
   'payment.refunded',
+  'line.joined',
+  'line.left',
+  'line.served',
+  'line.passed',
 ] as const satisfies JournalEntry['type'][];
 export type EventType = (typeof EVENT_TYPES)[number];
 
@@ -32,7 +38,11 @@ export interface FeedEvent {
   saleId: string;
   at: number;
   actor: Actor;
-  subject: { order: Order } | { payment: Payment } | { sale: Sale; change?: { delta: number; note: string | null } };
+  subject:
+    | { order: Order }
+    | { payment: Payment }
+    | { wish: Wish }
+    | { sale: Sale; change?: { delta: number; note: string | null } };
 }
 
 /** The commit's random tag keeps a restored database from giving an old id to a new event. */

@@ -17,12 +17,17 @@ export interface OrderEntry {
   from: OrderStatus;
   /** The digest of the Idempotency-Key, on the entry that placed the order. */
   key?: string;
+  /** Set if the order is not the doing of whoever made the commit. */
+  actor?: Actor;
 }
 
 export type JournalEntry =
   | { type: 'sale.created'; terms: Terms; stock: number }
   | { type: 'sale.updated'; terms: Terms }
   | { type: 'sale.stock_changed'; delta: number; note: string | null; terms: Terms }
+  | { type: 'sale.drawn'; terms: Terms }
+  | { type: 'line.joined' | 'line.left' | 'line.passed'; buyerId: string; quantity: number; actor?: Actor }
+  | { type: 'line.served'; orderId: string; status: OrderStatus; actor: Actor }
   | OrderEntry
   | { type: 'order.updated'; orderId: string; status: OrderStatus }
   | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string };
@@ -38,7 +43,7 @@ export interface Commit {
   counts: Counts;
 }
 
-/** The most entries that one commit holds. */
+/** The most entries in one row of the journal. A longer transaction is stored as several commits. */
 export const MAX_COMMIT_ENTRIES = 1000;
 
 export function isOrderEntry(entry: JournalEntry): entry is OrderEntry {
@@ -57,7 +62,7 @@ export function count(counts: Counts, entry: JournalEntry): void {
 }
 
 /** The sale's counts as each entry of the commit left them. */
-export function countsAfterEach({ entries, counts: last }: Commit): Counts[] {
+export function countsAfterEach({ entries, counts: last }: Pick<Commit, 'entries' | 'counts'>): Counts[] {
   const moved = { stock: 0, held: 0, sold: 0 };
   for (const entry of entries) count(moved, entry);
   const counts = { stock: last.stock - moved.stock, held: last.held - moved.held, sold: last.sold - moved.sold };

@@ -1,9 +1,11 @@
+import type { Draw } from './draw.js';
 import { decimalsOf, type Money } from './money.js';
 import { Refusal } from './refusal.js';
 
 export const MAX_STOCK = 1_000_000_000;
 export const VISIBILITIES = ['public', 'unlisted', 'draft'] as const;
 export const DETAIL_FIELDS = ['name', 'phone', 'email', 'address'] as const;
+export const ALLOCATIONS = ['first_come', 'draw'] as const;
 export const SALE_STATES = ['scheduled', 'open', 'sold_out', 'paused', 'ended'] as const;
 
 export type SaleState = (typeof SALE_STATES)[number];
@@ -27,6 +29,17 @@ export interface Terms {
   /** What the buyer's page asks for before it lets a winner pay. */
   askFor: (typeof DETAIL_FIELDS)[number][];
   metadata: Record<string, unknown>;
+  groupId: string | null;
+  waitlist: boolean;
+  allocation: (typeof ALLOCATIONS)[number];
+}
+
+export interface Line {
+  /** Buyers who have entered or are waiting. */
+  size: number;
+  /** The last place that was given out. */
+  places: number;
+  draw: Draw | null;
 }
 
 export interface Counts {
@@ -49,6 +62,7 @@ export interface Sale {
   createdAt: number;
   terms: Terms;
   counts: Counts;
+  line: Line;
   head: Head;
 }
 
@@ -64,11 +78,16 @@ export function availableOf({ stock, held, sold }: Counts): number {
   return stock - held - sold;
 }
 
-export function stateOf({ terms, counts }: Sale, now: number): SaleState {
+export function awaitsDraw({ line: { draw } }: Sale): boolean {
+  return draw !== null && draw.drawnAt === null;
+}
+
+export function stateOf(sale: Sale, now: number): SaleState {
+  const { terms, counts, line } = sale;
   if (terms.endsAt !== null && now >= terms.endsAt) return 'ended';
   if (terms.paused) return 'paused';
-  if (now < terms.startsAt) return 'scheduled';
-  return availableOf(counts) === 0 ? 'sold_out' : 'open';
+  if (now < terms.startsAt || awaitsDraw(sale)) return 'scheduled';
+  return availableOf(counts) === 0 || line.size > 0 ? 'sold_out' : 'open';
 }
 
 export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partial<Terms>, now: number): Terms {
@@ -88,6 +107,9 @@ export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partia
     showStock: true,
     askFor: ['name', 'phone', 'address'],
     metadata: {},
+    groupId: null,
+    waitlist: false,
+    allocation: 'first_come',
     ...given,
   };
 }
@@ -115,6 +137,13 @@ export function editTerms(terms: Terms, edit: Partial<Terms>): Terms | Refusal {
   }
   const edited = { ...terms, ...edit };
   return checkTerms(edited) ?? edited;
+}
+
+/** A draw that nobody had time to enter would only be a slower first come, first served. */
+export function refuseLateDraw({ allocation, startsAt }: Terms, now: number): Refusal | undefined {
+  return allocation === 'draw' && startsAt <= now
+    ? invalid('startsAt must be in the future for a draw: buyers enter before it.')
+    : undefined;
 }
 
 function invalid(detail: string): Refusal {

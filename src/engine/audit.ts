@@ -6,6 +6,7 @@ import type { ShardRef, ShardState } from '../gate/gate.js';
 import type { Follower } from './follower.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
 import { checkRefunds, type Report, recountJournal, recountOrders } from './recount.js';
+import { recountGroup, recountLine } from './recount-drops.js';
 import { NO_SUCH_SALE } from './sales.js';
 
 const MAX_PROBLEMS = 100;
@@ -52,6 +53,8 @@ export class Audit {
       const sale = (await read.sale(saleId)) ?? current;
       const units = await recountJournal(read, sale, report);
       for (const shard of reachable) await this.#checkShard(sale, shard, units, report);
+      await recountGroup(read, sale, units.keys(), report);
+      await recountLine(read, sale, report);
       await recountOrders(read, sale, units, report);
       await checkRefunds(read, saleId, report);
     });

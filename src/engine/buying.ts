@@ -1,6 +1,7 @@
 import { refuseByWindow } from '../domain/decision.js';
 import { shardOf } from '../domain/delta.js';
 import { digestKey, newId } from '../domain/ids.js';
+import { refuseByLine } from '../domain/line.js';
 import { type Claim, queuedOrder } from '../domain/order.js';
 import { type PurchaseRefusalCode, Refusal } from '../domain/refusal.js';
 import { availableOf, type Head, type Sale } from '../domain/sale.js';
@@ -43,12 +44,13 @@ export class Buying {
   }
 
   /** A refusal that holds for any buyer, from this instance's own copy of the sale. Not for requests with a key. */
-  refuseLocally({ terms, counts }: Sale): PurchaseRefusalCode | undefined {
+  refuseLocally(sale: Sale): PurchaseRefusalCode | undefined {
+    const { terms, counts } = sale;
     if (!this.parts.catalog.isFresh) return undefined;
     const now = this.parts.clock.now();
     // Our clock may lag the gate's, and the first instant of a sale is the one that counts.
     if (now < terms.startsAt) return now + CLOCK_LAG_MS < terms.startsAt ? 'not_started' : undefined;
-    return refuseByWindow(terms, now) ?? (availableOf(counts) === 0 ? 'sold_out' : undefined);
+    return refuseByWindow(terms, now) ?? refuseByLine(sale) ?? (availableOf(counts) === 0 ? 'sold_out' : undefined);
   }
 
   buy(sale: Sale, { buyerId, quantity, idempotencyKey, waitMs }: PurchaseRequest): Promise<Answer> {

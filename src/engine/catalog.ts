@@ -1,3 +1,4 @@
+import type { Group } from '../domain/group.js';
 import type { Sale } from '../domain/sale.js';
 import type { Ledger } from '../ledger/ledger.js';
 
@@ -13,6 +14,7 @@ export class Catalog {
   version = 0;
   readonly #byId = new Map<string, Sale>();
   readonly #idByUid = new Map<string, string>();
+  readonly #groups = new Map<string, Group>();
   readonly #putSinceRead = new Set<string>();
   #sorted: string[] | undefined;
   #readAt = -Infinity;
@@ -28,6 +30,15 @@ export class Catalog {
 
   byUid(uid: string): Sale | undefined {
     return this.#byId.get(this.#idByUid.get(uid) ?? '');
+  }
+
+  groupOf({ terms }: Sale): Group | undefined {
+    return this.#groups.get(terms.groupId ?? '');
+  }
+
+  putGroup(group: Group): void {
+    if (JSON.stringify(group) !== JSON.stringify(this.#groups.get(group.id))) this.version++;
+    this.#groups.set(group.id, group);
   }
 
   /** Oldest first. */
@@ -74,7 +85,11 @@ export class Catalog {
     const full = startedAt - this.#fullReadAt >= FULL_READ_MS;
     const tags = await this.ledger.read.tags(full ? undefined : FULL_READ_MS);
     const changed = tags.filter(({ id, tag }) => this.get(id)?.head.tag !== tag).map(({ id }) => id);
-    for (const sale of await this.ledger.read.sales(changed)) {
+    const sales = await this.ledger.read.sales(changed);
+    if (full || sales.some((sale) => sale.terms.groupId && !this.groupOf(sale))) {
+      for (const group of await this.ledger.groups.all()) this.putGroup(group);
+    }
+    for (const sale of sales) {
       // Only a restored database moves a sale backwards. A read that merely raced a commit of ours must not.
       const overtaken = this.#putSinceRead.has(sale.id) && sale.head.seq < (this.get(sale.id)?.head.seq ?? 0);
       if (!overtaken) this.#set(sale);

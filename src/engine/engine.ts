@@ -8,6 +8,8 @@ import { Clock } from './clock.js';
 import { EXPIRY_PAUSE_MS, Expiry } from './expiry.js';
 import { Follower } from './follower.js';
 import { addGauges } from './gauges.js';
+import { Groups } from './groups.js';
+import { LINES_PAUSE_MS, Lines } from './lines.js';
 import { Loop } from './loop.js';
 import type { Monitor } from './monitor.js';
 import { readNotice } from './notice.js';
@@ -57,6 +59,8 @@ export class Engine implements Parts {
   readonly sales: Sales;
   readonly orders: Orders;
   readonly audit: Audit;
+  readonly lines: Lines;
+  readonly groups = new Groups(this);
   readonly activity = new Activity(this);
   readonly #stops: (() => Promise<unknown>)[] = [];
   draining = false;
@@ -76,6 +80,7 @@ export class Engine implements Parts {
     this.buying = new Buying(this, this.follower, this.waiters, buyerRate);
     this.sales = new Sales(this, this.follower, refusePrice);
     this.orders = new Orders(this, this.follower, this.waiters);
+    this.lines = new Lines(this, this.follower);
     this.audit = new Audit(this, this.follower);
     addGauges(this, this.waiters);
   }
@@ -96,6 +101,7 @@ export class Engine implements Parts {
     await this.sweep.load();
     if (!works) return;
     this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
+    this.repeat('lines', LINES_PAUSE_MS, this.lines);
     this.repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
   }
 

@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal.js';
 import { availableOf, type Sale, sameHead } from '../domain/sale.js';
 import { type ShardRef, type ShardState, shardName } from '../gate/gate.js';
 import type { Committed } from '../ledger/change.js';
-import type { Written } from '../ledger/ledger.js';
+import type { Written } from '../ledger/sale-lock.js';
 import { withDeadline } from './deadline.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
 

@@ -30,7 +30,7 @@ export class Orders {
   async getOwn(sale: Sale, buyerId: string, id: string, waitMs: number): Promise<Order | Refusal> {
     // The gate first: a claim leaves it only after it is in the ledger, so in this order it cannot be missed.
     const pending = await this.#pendingOf(sale, buyerId);
-    const recorded = await this.parts.ledger.read.order(id).catch((error: Error) => error);
+    const recorded = await this.parts.ledger.forCrowd((read) => read.order(id)).catch((error: Error) => error);
     if (recorded && !(recorded instanceof Error)) {
       return recorded.buyerId === buyerId && recorded.saleId === sale.id ? recorded : NO_SUCH_ORDER;
     }
@@ -45,11 +45,12 @@ export class Orders {
 
   /** Queued orders are the newest, so they end the last page. */
   async listOwn(sale: Sale, buyerId: string, query: PageQuery): Promise<Page<Order>> {
-    const { read } = this.parts.ledger;
     const found = await this.#pendingOf(sale, buyerId);
     const pending = found instanceof Error ? [] : found;
-    const recorded = await read.ordersByClaim(pending.map(({ id }) => id));
-    const page = await read.listOrders(sale.id, { ...query, buyerId });
+    const { recorded, page } = await this.parts.ledger.forCrowd(async (read) => ({
+      recorded: await read.ordersByClaim(pending.map(({ id }) => id)),
+      page: await read.listOrders(sale.id, { ...query, buyerId }),
+    }));
     if (page.next !== null) return page;
     const listed = new Set(page.items.map(({ id }) => id));
     const queued = pending.filter(({ id }) => !recorded.has(id) && !listed.has(id));
@@ -60,7 +61,7 @@ export class Orders {
   }
 
   listOfBuyer(buyerId: string, query: PageQuery): Promise<Page<Order>> {
-    return this.parts.ledger.read.listBuyerOrders(buyerId, query);
+    return this.parts.ledger.forCrowd((read) => read.listBuyerOrders(buyerId, query));
   }
 
   async listOfSale(saleId: string, query: OrderQuery): Promise<Page<Order> | Refusal> {

@@ -3,8 +3,16 @@ import { type Actor, type Commit, countsAfterEach } from '../domain/journal.js';
 import type { Money } from '../domain/money.js';
 import { chunksOf, type Page, type PageQuery } from '../domain/page.js';
 import { Refusal } from '../domain/refusal.js';
-import { type Counts, checkTerms, type NewSale, type Sale, type Terms, termsWithDefaults } from '../domain/sale.js';
-import type { Written } from '../ledger/ledger.js';
+import {
+  type Counts,
+  checkTerms,
+  type NewSale,
+  refuseLateDraw,
+  type Sale,
+  type Terms,
+  termsWithDefaults,
+} from '../domain/sale.js';
+import type { Written } from '../ledger/sale-lock.js';
 import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
 
@@ -20,7 +28,13 @@ export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
 function numbered(commit: Commit): NumberedEntry[] {
   const { entries, at, actor, after } = commit;
   const counts = countsAfterEach(commit);
-  return entries.map((entry, i) => ({ ...entry, seq: after.seq + i + 1, at, actor, counts: counts[i] as Counts }));
+  return entries.map((entry, i) => ({
+    ...entry,
+    seq: after.seq + i + 1,
+    at,
+    actor: ('actor' in entry && entry.actor) || actor,
+    counts: counts[i] as Counts,
+  }));
 }
 
 /** What an operator does with sales. Everything here is read from the ledger, and so is exact. */
@@ -37,6 +51,7 @@ export class Sales {
     const terms = termsWithDefaults(given, now);
     return (
       checkTerms(terms) ??
+      refuseLateDraw(terms, now) ??
       this.refusePrice?.(terms.price) ?? { id: id ?? newId(now).toLowerCase(), stock, shards, terms }
     );
   }

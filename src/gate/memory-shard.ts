@@ -105,7 +105,7 @@ export class MemoryShard {
     const verdict =
       refuseByWindow(rules, now) ??
       (this.rate.allows(buyerId, buyerRate, now) ? undefined : 'rate_limited') ??
-      refuseByUnits(quantity, this.units.get(buyerId) ?? 0, rules.limitPerBuyer, this.#free - this.#pendingUnits) ??
+      refuseByUnits(quantity, rules.limitPerBuyer - (this.units.get(buyerId) ?? 0), this.#free - this.#pendingUnits) ??
       (this.#pendingClaims >= MAX_PENDING ? 'unavailable' : undefined);
     return verdict && { verdict };
   }

@@ -1,28 +1,91 @@
-import { Redis } from 'ioredis';
+import { Cluster, Redis, type RedisOptions } from 'ioredis';
+
+export type Connection = Redis | Cluster;
 
 const TIMEOUT_MS = 3000;
+const retryStrategy = (attempt: number) => Math.min(attempt * 50, 500);
+
+const EVERY_SERVER = {
+  connectTimeout: TIMEOUT_MS,
+  commandTimeout: TIMEOUT_MS,
+  // A server that vanished without a word would otherwise keep its connection for minutes.
+  socketTimeout: TIMEOUT_MS,
+  // A command that may have run is never sent again, and none waits for a connection. Its caller hears at once,
+  // and answers 503.
+  autoResendUnfulfilledCommands: false,
+  maxRetriesPerRequest: 0,
+} satisfies RedisOptions;
+
+const PRIMARY = {
+  ...EVERY_SERVER,
+  lazyConnect: true,
+  enableOfflineQueue: false,
+  retryStrategy,
+  // After a failover the old primary may live on as a replica.
+  reconnectOnError: (error) => error.message.startsWith('READONLY'),
+} satisfies RedisOptions;
+
+/** The URL's own host, and each one given as `also`. */
+function seedsOf(url: URL, usualPort: number): { host: string; port: number }[] {
+  return [url.host, ...url.searchParams.getAll('also')].map((address) => {
+    const { hostname, port } = new URL(`redis://${address}`);
+    return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || usualPort) };
+  });
+}
+
+function clientFor(text: string, isReady: () => boolean): Connection {
+  const url = new URL(text);
+  const [base, topology] = url.protocol.slice(0, -1).split('+');
+  if (!topology) return new Redis(text, PRIMARY);
+  const tls = base === 'rediss' ? {} : undefined;
+  const login = {
+    username: decodeURIComponent(url.username) || undefined,
+    password: decodeURIComponent(url.password) || undefined,
+    tls,
+  };
+
+  if (topology === 'cluster') {
+    return new Cluster(seedsOf(url, 6379), {
+      redisOptions: { ...EVERY_SERVER, ...login },
+      lazyConnect: true,
+      enableOfflineQueue: false,
+      clusterRetryStrategy: retryStrategy,
+      // Any delay here would resend a command whose connection closed. The timer finds the new primary instead.
+      retryDelayOnFailover: 0,
+      retryDelayOnClusterDown: 0,
+      slotsRefreshInterval: 1000,
+      // A certificate is for the name, and not for the address behind it.
+      ...(tls && { dnsLookup: (name, done) => done(null, name) }),
+    });
+  }
+
+  const name = decodeURIComponent(url.pathname.slice(1));
+  if (!name) throw new Error('Its URL must end in the name of the primary, such as /mymaster');
+  return new Redis({
+    ...PRIMARY,
+    ...login,
+    name,
+    sentinels: seedsOf(url, 26_379),
+    sentinelPassword: url.searchParams.get('sentinelPassword') ?? undefined,
+    sentinelTLS: tls,
+    enableTLSForSentinelMode: tls !== undefined,
+    sentinelCommandTimeout: 1000,
+    // At the start, sentinels that cannot be reached are an error to report.
+    sentinelRetryStrategy: (attempt) => (isReady() ? retryStrategy(attempt) : null),
+    failoverDetector: true,
+  });
+}
 
 /** Connects, or fails with the cause. Afterwards it reconnects by itself, and reports each failure to `onError`. */
-export async function connectRedis(url: string, onError: (error: Error) => void): Promise<Redis> {
-  const redis = new Redis(url, {
-    lazyConnect: true,
-    connectTimeout: TIMEOUT_MS,
-    commandTimeout: TIMEOUT_MS,
-    // A command that may have run is never sent again, and none waits for a connection. Its caller hears at once,
-    // and answers 503.
-    enableOfflineQueue: false,
-    autoResendUnfulfilledCommands: false,
-    maxRetriesPerRequest: 0,
-    retryStrategy: (attempt) => Math.min(attempt * 50, 500),
-    // After a failover the old primary may live on as a replica.
-    reconnectOnError: (error) => error.message.startsWith('READONLY'),
-  });
-
+export async function connectRedis(url: string, onError: (error: Error) => void): Promise<Connection> {
+  let isReady = false;
+  const redis = clientFor(url, () => isReady);
   let cause: Error | undefined;
   const remember = (error: Error) => {
     cause ??= error;
   };
   redis.on('error', remember);
+  redis.on('node error', remember);
   try {
     await redis.connect();
   } catch (error) {
@@ -30,20 +93,43 @@ export async function connectRedis(url: string, onError: (error: Error) => void)
     // connect() itself only says that the connection closed.
     throw cause ?? error;
   }
-  redis.off('error', remember).on('error', onError);
+  isReady = true;
+  redis.off('error', remember);
+  redis.on('error', onError);
   return redis;
 }
 
-/** Refuses a server on which the gate would go wrong. INFO works on hosted servers that disable CONFIG. */
-export async function checkRedis(redis: Redis): Promise<void> {
-  const info = await redis.info();
-  const field = (name: string) => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
-  const version = field('redis_version');
-  if (Number.parseInt(version ?? '0', 10) < 7) {
-    throw new Error(`It is version ${version}, and Doorbuster needs Redis 7 or later, or Valkey`);
+export type Info = (field: string) => string | undefined;
+
+/** What each primary says of itself. INFO works on hosted servers that disable CONFIG. */
+export async function infoOfPrimaries(redis: Connection): Promise<Info[]> {
+  const texts = await Promise.all(
+    (redis instanceof Cluster ? redis.nodes('master') : [redis]).map((node) => node.info()),
+  );
+  return texts.map((text) => (field) => new RegExp(`^${field}:(\\S+)`, 'm').exec(text)?.[1]);
+}
+
+/** Why the gate would go wrong on this server, if it would. */
+export function objectToServer(info: Info, isCluster: boolean): string | undefined {
+  const [version, policy] = [info('redis_version'), info('maxmemory_policy')];
+  if (Number.parseInt(version ?? '0', 10) < 7)
+    return `It is version ${version}, and Doorbuster needs Redis 7 or later, or Valkey`;
+  const mode = info('redis_mode') ?? info('server_mode');
+  if (mode === 'sentinel') return 'It is a sentinel. Write its URL as redis+sentinel://host:26379/name';
+  if (mode === 'cluster' && !isCluster) return 'It is a node of a cluster. Write its URL as redis+cluster://…';
+  if (policy !== 'noeviction')
+    return `Its maxmemory-policy is ${policy}, which can evict part of a sale. Set it to noeviction`;
+  return undefined;
+}
+
+export async function checkRedis(redis: Connection): Promise<void> {
+  for (const info of await infoOfPrimaries(redis)) {
+    const objection = objectToServer(info, redis.isCluster);
+    if (objection) throw new Error(objection);
   }
-  const policy = field('maxmemory_policy');
-  if (policy !== 'noeviction') {
-    throw new Error(`Its maxmemory-policy is ${policy}, which can evict part of a sale. Set it to noeviction`);
-  }
+}
+
+export async function timeOf(redis: Connection): Promise<number> {
+  const [seconds, micros] = await redis.time();
+  return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
 }

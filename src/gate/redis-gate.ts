@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Redis } from 'ioredis';
 import type { Delta } from '../domain/delta.js';
 import type { Attempt, Claim } from '../domain/order.js';
 import type { Head } from '../domain/sale.js';
@@ -16,7 +15,7 @@ import {
   shardName,
   TAKE_CLAIMS,
 } from './gate.js';
-import { checkRedis, connectRedis } from './redis-connection.js';
+import { type Connection, checkRedis, connectRedis, timeOf } from './redis-connection.js';
 import {
   decodeClaim,
   defineScripts,
@@ -49,8 +48,8 @@ export class RedisGate implements Gate {
   readonly #sender = randomUUID();
 
   private constructor(
-    private readonly redis: Redis,
-    private readonly subscriber: Redis,
+    private readonly redis: Connection,
+    private readonly subscriber: Connection,
     private readonly options: RedisGateOptions,
   ) {
     this.#scripts = defineScripts(redis, options.namespace);
@@ -60,7 +59,7 @@ export class RedisGate implements Gate {
 
   static async open(options: RedisGateOptions): Promise<RedisGate> {
     const redis = await connectRedis(options.url, options.onError);
-    let subscriber: Redis | undefined;
+    let subscriber: Connection | undefined;
     try {
       await checkRedis(redis);
       subscriber = await connectRedis(options.url, options.onError);
@@ -75,9 +74,7 @@ export class RedisGate implements Gate {
   }
 
   async now(): Promise<number> {
-    if (this.options.clock) return this.options.clock();
-    const [seconds, micros] = await this.redis.time();
-    return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
+    return this.options.clock?.() ?? timeOf(this.redis);
   }
 
   async admit(shard: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null> {

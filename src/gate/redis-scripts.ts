@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import type { Redis } from 'ioredis';
 import type { Attempt, Claim } from '../domain/order.js';
 import { type ShardRef, type ShardState, shardName } from './gate.js';
+import type { Connection } from './redis-connection.js';
 
 export type StateReply = [
   seq: string,
@@ -38,7 +38,7 @@ function readLua(name: string): string {
   return readFileSync(new URL(`lua/${name}.lua`, import.meta.url), 'utf8');
 }
 
-export function defineScripts(redis: Redis, namespace: string): Scripts {
+export function defineScripts(redis: Connection, namespace: string): Scripts {
   const shared = readLua('shard');
   function define<Name extends keyof Replies>(name: Name) {
     const command = `doorbuster_${name}`;

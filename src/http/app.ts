@@ -7,6 +7,7 @@ import type { Monitor } from '../engine/monitor.js';
 import type { Events } from '../events/events.js';
 import type { Payments } from '../payments/payments.js';
 import type { Sandbox } from '../payments/providers/sandbox.js';
+import { acceptFirst } from './accept-first.js';
 import type { Api, TypeBoxProvider } from './api.js';
 import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
@@ -15,10 +16,12 @@ import { describeApi } from './openapi.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
 import { exportRoutes, importRoute } from './routes/admin-csv.js';
+import { adminDropRoutes } from './routes/admin-drops.js';
 import { adminEventRoutes } from './routes/admin-events.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes } from './routes/buyer-orders.js';
+import { buyerLineRoutes, drawRoute } from './routes/lines.js';
 import { operationRoutes } from './routes/operations.js';
 import { pageRoutes } from './routes/pages.js';
 import { checkoutRoute, noticeRoute } from './routes/payments.js';
@@ -51,6 +54,7 @@ const TIMEOUTS = {
   // Longer than the minute for which balancers keep an idle connection, so that it is they who close it.
   keepAliveTimeout: 72_000,
 };
+const HANDLER_TIMEOUT_MS = 15_000;
 const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor): Refusal {
@@ -70,8 +74,12 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
   const api = Fastify({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
-    serverFactory: (route) =>
-      createServer(TIMEOUTS, (request, response) => shortcut(request, response) || route(request, response)),
+    handlerTimeout: HANDLER_TIMEOUT_MS,
+    serverFactory(route) {
+      const server = createServer(TIMEOUTS);
+      acceptFirst(server, (request, response) => shortcut(request, response) || route(request, response));
+      return server;
+    },
     // While draining, a request that still arrives is served, and its connection closed.
     return503OnClosing: false,
     frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, 'invalid_request', error.message),
@@ -151,6 +159,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
 
   operationRoutes(api, engine, admin);
   publicSaleRoutes(api, engine, payments.providers);
+  drawRoute(api, engine);
   purchaseRoute(api, purchases);
   if (demoTokens) demoSignInRoute(api, demoTokens);
   if (sandbox) await api.register(async (scope: Api) => sandboxRoutes(scope, sandbox));
@@ -158,6 +167,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
   await api.register(async (scope: Api) => {
     scope.addHook('onRequest', requireBuyer(buyers));
     buyerOrderRoutes(scope, engine);
+    buyerLineRoutes(scope, engine);
     const shopOrigins = loginUrl ? [...corsOrigins, new URL(loginUrl).origin] : corsOrigins;
     checkoutRoute(scope, engine, payments, { publicUrl, shopOrigins });
   });
@@ -165,6 +175,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
     scope.addHook('onRequest', admin);
     adminSaleRoutes(scope, engine);
     adminOrderRoutes(scope, engine);
+    adminDropRoutes(scope, engine);
     adminEventRoutes(scope, options.events);
     adminTokenRoute(scope, tokens);
     await scope.register(async (inner: Api) => importRoute(inner, engine));

@@ -14,6 +14,10 @@ export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> =
   sold_out: { status: 409, detail: 'Every unit is taken. Unpaid ones come back while the sale says mayReturn.' },
   not_enough_stock: { status: 409, detail: 'Fewer units are left than were asked for. Ask for fewer.' },
   price_changed: { status: 409, detail: 'The price changed before the order was recorded. Look at it, and try again.' },
+  no_line: { status: 409, detail: 'This sale has no waitlist and no draw.' },
+  in_stock: { status: 409, detail: 'Units are available, so there is nothing to wait for. Buy directly.' },
+  draw_closed: { status: 409, detail: 'Entries to the draw closed at the start of the sale.' },
+  line_full: { status: 409, detail: 'The line is as long as it can be.' },
   already_exists: { status: 409, detail: 'That exists already.' },
   invalid_status: { status: 409, detail: 'The status of the order rules this out.' },
   event_lost: {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { Redis } from 'ioredis';
 import { withDeadline } from '../engine/deadline.js';
 import { startClient } from '../events/brokers/rocketmq-client.js';
 import { checkRedis, connectRedis } from '../gate/redis-connection.js';
@@ -17,7 +18,8 @@ type Claim = (address: string, name: string, defer: (clear: () => Promise<unknow
 const ignore = () => {};
 
 async function unlinkKeys(url: string, name: string): Promise<void> {
-  const redis = await connectRedis(url, ignore);
+  // The command takes only the URL of a single server.
+  const redis = (await connectRedis(url, ignore)) as Redis;
   try {
     for await (const keys of redis.scanStream({ match: `${name}:*`, count: 1000 })) {
       if (keys.length > 0) await redis.unlink(keys);

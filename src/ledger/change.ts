@@ -1,6 +1,15 @@
+import type { Group } from '../domain/group.js';
 import { newId } from '../domain/ids.js';
-import { type Actor, type Commit, count, isOrderEntry, type JournalEntry } from '../domain/journal.js';
-import type { Sale } from '../domain/sale.js';
+import {
+  type Actor,
+  type Commit,
+  count,
+  isOrderEntry,
+  type JournalEntry,
+  MAX_COMMIT_ENTRIES,
+} from '../domain/journal.js';
+import { chunksOf } from '../domain/page.js';
+import type { Counts, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialect.js';
 import { type Db, type SaleRow, toSale } from './tables.js';
 
@@ -8,7 +17,7 @@ export interface Committed<Result> {
   result: Result;
   /** The sale as the transaction left it. */
   sale: Sale;
-  /** Null when nothing was added to the journal. */
+  /** All that was added to the journal, or null if that was nothing. */
   commit: Commit | null;
 }
 
@@ -24,12 +33,14 @@ export class Change {
     private readonly row: SaleRow,
     /** The database's clock. */
     readonly now: number,
+    /** Locked too, if the sale is in one. */
+    readonly group?: Group,
   ) {
     this.sale = toSale(row);
     this.#orderCount = row.order_count;
   }
 
-  static async lock(dialect: Dialect, tx: Db, saleId: string): Promise<Change | undefined> {
+  static async lock(dialect: Dialect, tx: Db, saleId: string, group?: Group): Promise<Change | undefined> {
     const row = await tx
       .selectFrom('doorbuster_sales')
       .selectAll()
@@ -37,7 +48,7 @@ export class Change {
       .where('id', '=', saleId)
       .modifyEnd(dialect.forUpdate)
       .executeTakeFirst();
-    return row && new Change(dialect, tx, row, row.now);
+    return row && new Change(dialect, tx, row, row.now, group);
   }
 
   append(entry: JournalEntry): void {
@@ -51,40 +62,43 @@ export class Change {
   }
 
   async save<Result>(actor: Actor, result: Result): Promise<Committed<Result>> {
+    const { sale, row, now } = this;
     const commit = this.#entries.length > 0 ? await this.#writeJournal(actor) : null;
-    if (commit || this.#orderCount !== this.row.order_count) {
-      const { counts, head, terms } = this.sale;
-      const edited = this.#entries.some((entry) => entry.type === 'sale.updated');
+    if (commit || this.#orderCount !== row.order_count) {
+      const { counts, head, terms } = sale;
+      const line = JSON.stringify(sale.line);
       await this.tx
         .updateTable('doorbuster_sales')
-        .set({ ...counts, ...head, order_count: this.#orderCount, changed_at: this.now })
-        .$if(edited, (update) => update.set({ terms: JSON.stringify(terms) }))
-        .where('id', '=', this.sale.id)
+        .set({
+          ...{ ...counts, ...head, order_count: this.#orderCount, changed_at: now },
+          ...(this.#entries.some((entry) => entry.type === 'sale.updated') && { terms: JSON.stringify(terms) }),
+          ...(terms.groupId !== row.group_id && { group_id: terms.groupId, grouped_at: now }),
+          ...(line !== row.line && { line }),
+        })
+        .where('id', '=', sale.id)
         .execute();
     }
-    return { result, sale: this.sale, commit };
+    return { result, sale, commit };
   }
 
   async #writeJournal(actor: Actor): Promise<Commit> {
-    const { sale, now: at } = this;
-    const entries = this.#entries;
-    const after = sale.head;
-    sale.head = { seq: after.seq + entries.length, tag: newId(at).slice(-16) };
-    await this.tx
-      .insertInto('doorbuster_journal')
-      .values({
-        sale_id: sale.id,
-        ...sale.head,
-        after_seq: after.seq,
-        after_tag: after.tag,
-        at,
-        actor,
-        ...sale.counts,
-        placed: entries.filter((entry) => isOrderEntry(entry) && entry.from === 'queued').length,
-        place: 0,
-        entries: JSON.stringify(entries),
-      })
-      .execute();
-    return { after, head: sale.head, at, actor, entries, counts: sale.counts };
+    const { sale, row, now: at } = this;
+    const first = sale.head;
+    const counts: Counts = { stock: row.stock, held: row.held, sold: row.sold };
+    for (const entries of chunksOf(this.#entries, MAX_COMMIT_ENTRIES)) {
+      const after = sale.head;
+      sale.head = { seq: after.seq + entries.length, tag: newId(at).slice(-16) };
+      for (const entry of entries) count(counts, entry);
+      await this.tx
+        .insertInto('doorbuster_journal')
+        .values({
+          ...{ sale_id: sale.id, ...sale.head, after_seq: after.seq, after_tag: after.tag, at, actor, ...counts },
+          placed: entries.filter((entry) => isOrderEntry(entry) && entry.from === 'queued').length,
+          place: 0,
+          entries: JSON.stringify(entries),
+        })
+        .execute();
+    }
+    return { after: first, head: sale.head, at, actor, entries: this.#entries, counts: sale.counts };
   }
 }

@@ -1,68 +1,32 @@
 import { refuseByUnits } from '../domain/decision.js';
-import type { OrderEntry } from '../domain/journal.js';
-import { buyerKey, type Claim, failedOrder, type Order, type Outcome, placedOrder } from '../domain/order.js';
+import { refuseByLine } from '../domain/line.js';
+import { buyerKey, type Claim, type Order, type Outcome } from '../domain/order.js';
 import { availableOf } from '../domain/sale.js';
 import type { Change } from './change.js';
-import type { Cell, Columns } from './dialect.js';
-import { ordersByClaim, ordersByKey, unitsOfBuyers } from './order-lookups.js';
-
-const ORDER_COLUMNS: Columns = {
-  sale_id: 'text',
-  number: 'integer',
-  id: 'text',
-  buyer_id: 'text',
-  request_key: 'text',
-  quantity: 'integer',
-  unit_amount: 'integer',
-  currency: 'text',
-  sku: 'text',
-  title: 'text',
-  status: 'text',
-  reason: 'text',
-  created_at: 'integer',
-  expires_at: 'integer',
-  confirmed_at: 'integer',
-};
-
-function orderCells(order: Order, number: number, key: string | null): Cell[] {
-  return [
-    order.saleId,
-    number,
-    order.id,
-    order.buyerId,
-    key,
-    order.quantity,
-    order.unitPrice.amount,
-    order.unitPrice.currency,
-    order.sku,
-    order.title,
-    order.status,
-    order.reason,
-    order.createdAt,
-    order.expiresAt,
-    order.confirmedAt,
-  ];
-}
-
-function placingEntry({ id, buyerId, quantity, unitAmount, key }: Claim, order: Order): OrderEntry {
-  const type = order.status === 'held' ? 'order.held' : 'order.confirmed';
-  return { type, orderId: id, buyerId, quantity, unitAmount, from: 'queued', key: key ?? undefined };
-}
+import type { Cell } from './dialect.js';
+import { Limits } from './limits.js';
+import { NewOrders } from './new-orders.js';
+import { ordersByClaim, ordersByKey } from './order-lookups.js';
 
 /**
  * Decides a batch of claims in order, trusting nothing that the gate checked about stock or limit. A claim that
  * comes again gets the answer that it got before.
  */
 export async function recordClaims(change: Change, claims: Claim[]): Promise<Outcome[]> {
-  const { dialect, tx, sale, now } = change;
-  const buyerIds = claims.map((claim) => claim.buyerId);
-  const units = await unitsOfBuyers(dialect, tx, sale.id, buyerIds);
+  const { dialect, tx, sale } = change;
+  const limits = await Limits.of(
+    change,
+    claims.map((claim) => claim.buyerId),
+  );
   // Only a buyer who has been here before can be repeating anything, and in a rush few have.
-  const returning = claims.filter((claim) => units.has(claim.buyerId));
-  const returningIds = returning.map((claim) => claim.id);
-  const byClaim = await ordersByClaim(dialect, tx, returningIds);
+  const returning = claims.filter((claim) => limits.knows(claim.buyerId));
+  const byClaim = await ordersByClaim(
+    dialect,
+    tx,
+    returning.map((claim) => claim.id),
+  );
   const byKey = await ordersByKey(dialect, tx, sale.id, returning);
-  const rows: Cell[][] = [];
+  const orders = new NewOrders(change);
   const aliases: Cell[][] = [];
 
   function decide(claim: Claim): Order {
@@ -71,24 +35,15 @@ export async function recordClaims(change: Change, claims: Claim[]): Promise<Out
       aliases.push([claim.id, first.id]);
       return first;
     }
-
-    const buyerUnits = units.get(claim.buyerId) ?? 0;
     const refusal =
       (first && 'idempotency_key_reused') ??
       (claim.unitAmount === sale.terms.price.amount
-        ? refuseByUnits(claim.quantity, buyerUnits, sale.terms.limitPerBuyer, availableOf(sale.counts))
+        ? (refuseByUnits(claim.quantity, limits.allowance(claim.buyerId), availableOf(sale.counts)) ??
+          refuseByLine(sale))
         : 'price_changed');
-    if (refusal) {
-      // Stored so that it cannot win when redelivered, and without its key, which a refusal does not use up.
-      const failed = failedOrder(sale, claim, now, refusal);
-      rows.push(orderCells(failed, change.nextOrderNumber(), null));
-      return failed;
-    }
-
-    const order = placedOrder(sale, claim, now);
-    rows.push(orderCells(order, change.nextOrderNumber(), claim.key));
-    change.append(placingEntry(claim, order));
-    units.set(claim.buyerId, buyerUnits + claim.quantity);
+    if (refusal) return orders.fail(claim, refusal);
+    const order = orders.place(claim);
+    limits.take(claim.buyerId, claim.quantity);
     if (claim.key !== null) byKey.set(buyerKey(claim), order);
     return order;
   }
@@ -98,10 +53,8 @@ export async function recordClaims(change: Change, claims: Claim[]): Promise<Out
     byClaim.set(claim.id, order);
     return { claimId: claim.id, order };
   });
-
-  if (rows.length > 0) await dialect.insertRows(tx, 'doorbuster_orders', ORDER_COLUMNS, rows);
-  if (aliases.length > 0) {
+  await orders.insert();
+  if (aliases.length > 0)
     await dialect.insertRows(tx, 'doorbuster_order_aliases', { id: 'text', order_id: 'text' }, aliases);
-  }
   return outcomes;
 }

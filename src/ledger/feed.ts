@@ -135,6 +135,7 @@ export class Feed {
         const sale = { ...(sales.get(saleId) as Sale), terms: entry.terms, counts };
         return 'delta' in entry ? { sale, change: { delta: entry.delta, note: entry.note } } : { sale };
       }
+      if (!('orderId' in entry)) return { wish: { buyerId: entry.buyerId, quantity: entry.quantity } };
       const status = entry.type.slice(entry.type.indexOf('.') + 1);
       if ('paymentId' in entry) {
         return {
@@ -150,7 +151,8 @@ export class Feed {
     }
     return placed.map((one) => {
       const { saleId, commit, entry, seq, position } = one;
-      const { at, actor, head } = commit;
+      const { at, head } = commit;
+      const actor = ('actor' in entry && entry.actor) || commit.actor;
       return {
         id: eventId(head.tag, seq),
         position,

@@ -1,15 +1,18 @@
 import { CompiledQuery } from 'kysely';
 import { newId } from '../domain/ids.js';
 import type { Actor } from '../domain/journal.js';
+import type { Place, Wish } from '../domain/line.js';
 import type { Claim, Order, Outcome } from '../domain/order.js';
 import type { NewPayment, Payment, Receipt } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { NewSale, Terms } from '../domain/sale.js';
-import { Change, type Committed } from './change.js';
+import type { Change, Committed } from './change.js';
 import { recordClaims } from './claim-writes.js';
 import { Destinations } from './destinations.js';
 import type { Dialect } from './dialect.js';
 import { Feed } from './feed.js';
+import { Groups, refuseUnknownGroup } from './groups.js';
+import { drawLine, type Joined, joinLine, leaveLine } from './line-writes.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
 import { PaymentChecks } from './payment-checks.js';
 import {
@@ -23,14 +26,14 @@ import {
   reopenRefund,
 } from './payment-writes.js';
 import { Reads } from './reads.js';
+import { SaleLock, transact, type Written } from './sale-lock.js';
 import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';
 import { Statistics } from './statistics.js';
-import type { Db } from './tables.js';
 import { Turns } from './turns.js';
 
-const MAX_TRIES = 4;
+/** Of the pool's connections. The rest are kept for the writer and the other jobs. */
+const CROWD_CONNECTIONS = 4;
 
-export type Written<Result> = Promise<Committed<Result> | Refusal>;
 export type PaymentWritten = Promise<Committed<Payment> | { result: Payment } | Refusal>;
 
 /** The truth about sales, orders and payments. Every write locks its sale, checks, writes, and adds to the journal. */
@@ -40,13 +43,17 @@ export class Ledger {
   readonly statistics: Statistics;
   readonly feed: Feed;
   readonly destinations: Destinations;
-  readonly #turns = new Turns();
+  readonly groups: Groups;
+  readonly #lock: SaleLock;
+  readonly #crowdReads = new Turns(CROWD_CONNECTIONS);
 
   constructor(private readonly dialect: Dialect) {
     this.read = new Reads(dialect, dialect.db);
     this.paymentChecks = new PaymentChecks(dialect);
     this.statistics = new Statistics(dialect);
     this.feed = new Feed(dialect);
+    this.groups = new Groups(dialect);
+    this.#lock = new SaleLock(dialect);
     this.destinations = new Destinations(dialect);
   }
 
@@ -56,6 +63,11 @@ export class Ledger {
     const query = async (text: string, values: unknown[]) =>
       (await db.executeQuery<Record<string, unknown>>(CompiledQuery.raw(text, values))).rows;
     return { dialect: name, query };
+  }
+
+  /** For reads that any number of buyers can ask for. */
+  forCrowd<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {
+    return this.#crowdReads.take("buyers' reads", () => use(this.read));
   }
 
   snapshot<Result>(use: (read: Reads) => Promise<Result>): Promise<Result> {
@@ -70,10 +82,14 @@ export class Ledger {
   /** All or none. */
   async createSales(sales: NewSale[]): Promise<Committed<undefined>[] | Refusal> {
     try {
-      return await this.#transact(async (tx) => {
+      return await transact(this.dialect, async (tx) => {
         const now = await new Reads(this.dialect, tx).now();
         // Sales are listed by uid, and these should be listed as they were given.
         const uids = sales.map(() => newId(now)).sort();
+        for (const groupId of new Set(sales.map(({ terms }) => terms.groupId))) {
+          const refusal = await refuseUnknownGroup(tx, groupId);
+          if (refusal) return refusal;
+        }
         const created = [];
         for (const [i, sale] of sales.entries()) {
           const change = await insertSale(this.dialect, tx, { ...sale, uid: uids[i] as string }, now);
@@ -89,19 +105,32 @@ export class Ledger {
   }
 
   editSale(saleId: string, edit: Partial<Terms>): Written<undefined> {
-    return this.#change<undefined>(saleId, 'admin', async (change) => editSale(change, edit));
+    return this.#lock.change<undefined>(saleId, 'admin', (change) => editSale(change, edit));
   }
 
   changeStock(saleId: string, stockChange: StockChange): Written<undefined> {
-    return this.#change<undefined>(saleId, 'admin', (change) => changeStock(change, stockChange));
+    return this.#lock.change<undefined>(saleId, 'admin', (change) => changeStock(change, stockChange));
   }
 
   record(saleId: string, claims: Claim[]): Written<Outcome[]> {
-    return this.#change(saleId, 'buyer', (change) => recordClaims(change, claims));
+    return this.#lock.change(saleId, 'buyer', (change) => recordClaims(change, claims), true);
   }
 
   expire(saleId: string, orderIds: string[], graceMs = 0): Written<number> {
-    return this.#change(saleId, 'system', (change) => expireHolds(change, orderIds, graceMs));
+    return this.#lock.change(saleId, 'system', (change) => expireHolds(change, orderIds, graceMs), true);
+  }
+
+  join(saleId: string, wishes: Wish[]): Written<(Joined | Refusal)[]> {
+    return this.#lock.change(saleId, 'buyer', (change) => joinLine(change, wishes));
+  }
+
+  leave(saleId: string, buyerId: string): Written<Place> {
+    return this.#lock.change<Place>(saleId, 'buyer', (change) => leaveLine(change, buyerId));
+  }
+
+  /** Holds the draw if it is due, and serves the line if it can be. */
+  tendLine(saleId: string): Written<void> {
+    return this.#lock.change(saleId, 'system', drawLine, true);
   }
 
   cancel(ref: OrderRef, by: 'buyer' | 'admin'): Written<Order> {
@@ -152,7 +181,7 @@ export class Ledger {
     actor: Actor,
     write: (change: Change, order: Order) => Promise<Result | Refusal>,
   ): Written<Result> {
-    return this.#change<Result>(ref.saleId, actor, async (change) => {
+    return this.#lock.change<Result>(ref.saleId, actor, async (change) => {
       const [order] = await readOrders(change, [ref.id]);
       return order ? write(change, order) : new Refusal('not_found', 'There is no such order.');
     });
@@ -164,31 +193,9 @@ export class Ledger {
     actor: Actor,
     write: (change: PaymentChange) => Promise<Payment | Refusal>,
   ): PaymentWritten {
-    if (await this.read.head(saleId)) return this.#change<Payment>(saleId, actor, write);
+    if (await this.read.head(saleId)) return this.#lock.change<Payment>(saleId, actor, write);
     const now = await this.read.now();
-    const result = await this.#transact((tx) => write({ tx, now, append() {} }));
+    const result = await transact(this.dialect, (tx) => write({ tx, now, append() {} }));
     return result instanceof Refusal ? result : { result };
-  }
-
-  /** `write` must return a refusal before it has written anything. */
-  #change<Result>(saleId: string, actor: Actor, write: (change: Change) => Promise<Result | Refusal>): Written<Result> {
-    return this.#turns.take(saleId, () =>
-      this.#transact(async (tx) => {
-        const change = await Change.lock(this.dialect, tx, saleId);
-        if (!change) return new Refusal('not_found', 'There is no such sale.');
-        const result = await write(change);
-        return result instanceof Refusal ? result : change.save(actor, result);
-      }),
-    );
-  }
-
-  async #transact<Result>(run: (tx: Db) => Promise<Result>): Promise<Result> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.dialect.db.transaction().execute(run);
-      } catch (error) {
-        if (tries === MAX_TRIES || this.dialect.faultOf(error) !== 'conflict') throw error;
-      }
-    }
   }
 }

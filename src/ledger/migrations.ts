@@ -1,5 +1,6 @@
 import { newId } from '../domain/ids.js';
 import type { Dialect, Schema } from './dialect.js';
+import type { Db } from './tables.js';
 
 /** In the order in which they run. Each must be safe to run again from its start. */
 const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
@@ -26,6 +27,9 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        created_at bigint not null,
        changed_at bigint not null,
        terms ${longText} not null,
+       line ${longText} not null,
+       group_id ${text(64)},
+       grouped_at bigint not null,
        constraint doorbuster_never_oversold check (held >= 0 and sold >= 0 and held + sold <= stock)`,
     );
     await createTable(
@@ -50,6 +54,24 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        constraint doorbuster_orders_id unique (id),
        constraint doorbuster_orders_buyer unique (buyer_id, sale_id, request_key)`,
     );
+    await createTable(
+      'doorbuster_groups',
+      `id ${text(64)} not null primary key, title ${text(200)} not null, limit_per_buyer integer not null, limited_at bigint not null`,
+    );
+    await createTable(
+      'doorbuster_line',
+      `sale_id ${text(64)} not null,
+       place bigint not null,
+       ticket bigint,
+       buyer_id ${text(255)} not null,
+       quantity integer not null,
+       status ${text(16)} not null,
+       order_id ${text(26)},
+       joined_at bigint not null,
+       primary key (sale_id, place)`,
+    );
+    await createIndex('doorbuster_line_buyer', 'on doorbuster_line (buyer_id, sale_id)');
+    await createIndex('doorbuster_line_status', 'on doorbuster_line (sale_id, status, place)');
     await createIndex('doorbuster_orders_due', 'on doorbuster_orders (status, expires_at)');
     await createTable('doorbuster_order_aliases', `id ${text(26)} not null primary key, order_id ${text(26)} not null`);
     await createTable(
@@ -112,18 +134,33 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
   },
 };
 
+const NO_SUCH_TABLE = /no such table|doesn't exist|does not exist/;
+
+/** The migrations that the database lacks, and one that it has and this release does not know. */
+export async function compareSchema(db: Db): Promise<{ pending: string[]; unknown: string | undefined }> {
+  const rows = await db
+    .selectFrom('doorbuster_migrations')
+    .select('name')
+    .execute()
+    .catch((error: Error) => {
+      if (NO_SUCH_TABLE.test(error.message)) return [];
+      throw error;
+    });
+  const done = rows.map((row) => row.name);
+  return {
+    pending: Object.keys(MIGRATIONS).filter((name) => !done.includes(name)),
+    unknown: done.find((name) => !(name in MIGRATIONS)),
+  };
+}
+
 /** Brings the schema up to date. Any number of instances may call it at once. */
 export function migrate(dialect: Dialect): Promise<void> {
   return dialect.withSchemaLock(async (schema) => {
     await schema.createTable('doorbuster_migrations', `name ${schema.text(100)} not null primary key`);
-    const done = (await schema.db.selectFrom('doorbuster_migrations').select('name').execute()).map((row) => row.name);
-    const unknown = done.find((name) => !(name in MIGRATIONS));
-    if (unknown) {
-      throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
-    }
-    for (const [name, run] of Object.entries(MIGRATIONS)) {
-      if (done.includes(name)) continue;
-      await run(schema);
+    const { pending, unknown } = await compareSchema(schema.db);
+    if (unknown) throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
+    for (const name of pending) {
+      await MIGRATIONS[name]?.(schema);
       await schema.db.insertInto('doorbuster_migrations').values({ name }).execute();
     }
   });

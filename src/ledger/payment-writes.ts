@@ -1,5 +1,6 @@
 import { refuseByUnits } from '../domain/decision.js';
 import { newId } from '../domain/ids.js';
+import { refuseByLine } from '../domain/line.js';
 import type { Money } from '../domain/money.js';
 import { type Order, totalOf } from '../domain/order.js';
 import {
@@ -16,7 +17,7 @@ import {
 import { Refusal } from '../domain/refusal.js';
 import { availableOf } from '../domain/sale.js';
 import type { Change } from './change.js';
-import { unitsOfBuyers } from './order-lookups.js';
+import { Limits } from './limits.js';
 import { moveOrders, wrongStatus } from './order-writes.js';
 import {
   closePaymentsSoon,
@@ -52,9 +53,10 @@ function dueBack(change: PaymentChange, payment: Payment, reason: RefundReason |
   return { ...payment, status: 'refund_due', reason, refundDueAt: now, checkAt: payment.managed ? now : null };
 }
 
-async function fitsAgain({ dialect, tx, sale }: Change, { buyerId, quantity }: Order): Promise<boolean> {
-  const units = (await unitsOfBuyers(dialect, tx, sale.id, [buyerId])).get(buyerId) ?? 0;
-  return !refuseByUnits(quantity, units, sale.terms.limitPerBuyer, availableOf(sale.counts));
+async function fitsAgain(change: Change, { buyerId, quantity }: Order): Promise<boolean> {
+  const { sale } = change;
+  const allowance = (await Limits.of(change, [buyerId])).allowance(buyerId);
+  return !refuseByUnits(quantity, allowance, availableOf(sale.counts)) && !refuseByLine(sale);
 }
 
 /** Records a checkout before the buyer sees it. One that is refused here is never shown, so it cannot be paid. */

@@ -5,6 +5,8 @@ import { chunksOf, type Page, type PageQuery, pageOf } from '../domain/page.js';
 import type { Payment, PaymentStatus } from '../domain/payment.js';
 import type { Head, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialect.js';
+import { selectGroups, unitsInGroup } from './groups.js';
+import { LineReads } from './line-reads.js';
 import { inSale, ordersByClaim, ordersByKey } from './order-lookups.js';
 import { paymentById, paymentsOf } from './payment-rows.js';
 import { type Db, toCommit, toOrder, toPayment, toSale } from './tables.js';
@@ -20,6 +22,17 @@ export class Reads {
     private readonly dialect: Dialect,
     private readonly db: Db,
   ) {}
+
+  get line(): LineReads {
+    return new LineReads(this.dialect, this.db);
+  }
+
+  /** Those of the buyers whose orders under the group's present limit are over it. */
+  async overGroupLimit(groupId: string, buyerIds: string[]): Promise<string[]> {
+    const { limitPerBuyer } = await selectGroups(this.db).where('id', '=', groupId).executeTakeFirstOrThrow();
+    const units = await unitsInGroup(this.dialect, this.db, groupId, buyerIds, true);
+    return buyerIds.filter((buyerId) => (units.get(buyerId) ?? 0) > limitPerBuyer);
+  }
 
   async now(): Promise<number> {
     return (await this.db.selectNoFrom(this.dialect.now.as('now')).executeTakeFirstOrThrow()).now;

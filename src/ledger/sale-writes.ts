@@ -1,7 +1,9 @@
+import { newDraw } from '../domain/draw.js';
 import { Refusal } from '../domain/refusal.js';
-import { availableOf, editTerms, MAX_STOCK, type NewSale, START, type Terms } from '../domain/sale.js';
+import { availableOf, editTerms, MAX_STOCK, type NewSale, refuseLateDraw, START, type Terms } from '../domain/sale.js';
 import { Change } from './change.js';
 import type { Dialect } from './dialect.js';
+import { refuseUnknownGroup } from './groups.js';
 import type { Db, SaleRow } from './tables.js';
 
 export interface StockChange {
@@ -29,6 +31,9 @@ export async function insertSale(
     created_at: now,
     changed_at: now,
     terms: JSON.stringify(terms),
+    line: JSON.stringify({ size: 0, places: 0, draw: terms.allocation === 'draw' ? newDraw() : null }),
+    group_id: terms.groupId,
+    grouped_at: 0,
   };
   await tx.insertInto('doorbuster_sales').values(row).execute();
   const change = new Change(dialect, tx, row, now);
@@ -36,9 +41,20 @@ export async function insertSale(
   return change;
 }
 
-export function editSale(change: Change, edit: Partial<Terms>): Refusal | undefined {
-  const terms = editTerms(change.sale.terms, edit);
+export async function editSale(change: Change, edit: Partial<Terms>): Promise<Refusal | undefined> {
+  const { sale, tx, now } = change;
+  const terms = editTerms(sale.terms, edit);
   if (terms instanceof Refusal) return terms;
+  const refusal = await refuseUnknownGroup(tx, edit.groupId);
+  if (refusal) return refusal;
+  if (terms.allocation !== sale.terms.allocation) {
+    const hasBegun = sale.line.places > 0 || sale.line.draw?.drawnAt || availableOf(sale.counts) < sale.counts.stock;
+    const tooLate = hasBegun
+      ? new Refusal('invalid_request', 'allocation cannot change once a sale has entries or orders.')
+      : refuseLateDraw(terms, now);
+    if (tooLate) return tooLate;
+    sale.line.draw = terms.allocation === 'draw' ? newDraw() : null;
+  }
   if (JSON.stringify(terms) !== JSON.stringify(change.sale.terms)) change.append({ type: 'sale.updated', terms });
   return undefined;
 }

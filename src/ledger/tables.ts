@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Actor, Commit } from '../domain/journal.js';
+import type { Place } from '../domain/line.js';
 import type { Order, OrderStatus } from '../domain/order.js';
 import type { Payment } from '../domain/payment.js';
 import type { Sale } from '../domain/sale.js';
@@ -17,6 +18,10 @@ export interface SaleRow {
   created_at: number;
   changed_at: number;
   terms: string;
+  line: string;
+  group_id: string | null;
+  /** When it joined that group. Earlier orders were not held to the group's limit. */
+  grouped_at: number;
 }
 
 export interface OrderRow {
@@ -58,6 +63,17 @@ export interface JournalRow {
   entries: string;
 }
 
+export interface PlaceRow {
+  sale_id: string;
+  place: number;
+  ticket: number | null;
+  buyer_id: string;
+  quantity: number;
+  status: Place['status'];
+  order_id: string | null;
+  joined_at: number;
+}
+
 export interface PaymentRow {
   id: string;
   order_id: string;
@@ -83,6 +99,8 @@ export interface Tables {
   doorbuster_identity: { id: string; events: number };
   doorbuster_destinations: { id: string; version: number; state: string };
   doorbuster_sales: SaleRow;
+  doorbuster_groups: { id: string; title: string; limit_per_buyer: number; limited_at: number };
+  doorbuster_line: PlaceRow;
   doorbuster_orders: OrderRow;
   doorbuster_order_aliases: { id: string; order_id: string };
   doorbuster_journal: JournalRow;
@@ -100,6 +118,7 @@ export function toSale(row: SaleRow): Sale {
     shards: row.shards,
     createdAt: row.created_at,
     terms: JSON.parse(row.terms),
+    line: JSON.parse(row.line),
     counts: { stock: row.stock, held: row.held, sold: row.sold },
     head: { seq: row.seq, tag: row.tag },
   };
@@ -152,4 +171,8 @@ export function toPayment(row: PaymentRow): Payment {
     checkAt: row.check_at,
     error: row.error,
   };
+}
+
+export function toPlace({ place, ticket, quantity, status, ...row }: PlaceRow): Place {
+  return { place, ticket, quantity, status, buyerId: row.buyer_id, orderId: row.order_id, joinedAt: row.joined_at };
 }

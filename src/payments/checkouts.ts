@@ -35,8 +35,10 @@ export class Checkouts {
   }
 
   async #open(order: Order, wish: Wish): Promise<Payment | Refusal> {
-    const { read } = this.engine.ledger;
-    const [now, payments] = await Promise.all([read.now(), read.paymentsOf([order.id])]);
+    const { now, payments } = await this.engine.ledger.forCrowd(async (read) => ({
+      now: await read.now(),
+      payments: await read.paymentsOf([order.id]),
+    }));
     const refusal = refusePaying(order, [], now);
     const provider = refusal ?? this.providers.choose(totalOf(order), wish.provider);
     if (provider instanceof Refusal) return provider;

@@ -87,7 +87,14 @@ describe('HS256', () => {
 
 describe('a notice', () => {
   it('tells other instances exactly what was decided', () => {
-    const sale = { ...newSale(9), uid: 'u', createdAt: 0, counts: { stock: 9, held: 0, sold: 0 }, head: START };
+    const sale = {
+      ...newSale(9),
+      uid: 'u',
+      createdAt: 0,
+      line: { size: 0, places: 0, draw: null },
+      counts: { stock: 9, held: 0, sold: 0 },
+      head: START,
+    };
     const placed = (buyerId: string, now = 5) => placedOrder(sale, claimOf(buyerId, buyerId.length), now);
     const orders = [
       placed('a'),

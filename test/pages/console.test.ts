@@ -149,6 +149,32 @@ describe.skipIf(!hasBrowser)('the console', () => {
     ]);
   });
 
+  it('makes a group and a draw in it, and shows the entries', async () => {
+    const page = await open('/groups');
+    await press(page, 'New group');
+    await fill(page, { Title: 'Boots', Id: 'boots' });
+    await press(page, 'New group');
+    await page.getByRole('cell', { name: 'Boots' }).waitFor();
+    await page.goto(`${shop().url}/admin/#/new`);
+    await page.getByLabel('Allocation').selectOption('draw');
+    await fill(page, {
+      Title: 'Boots 42',
+      Id: 'boots-42',
+      Price: '1',
+      Currency: 'CNY',
+      Stock: '1',
+      Starts: '2031-07-01T10:00',
+      Group: 'boots',
+    });
+    await press(page, 'Create sale');
+    await see(page, 'In line');
+    await shop().line('POST', 'boots-42', 'ada');
+    await follow(page, 'Line');
+    await page.getByRole('row', { name: 'ada 1 entered' }).waitFor();
+    await see(page, (await shop().sale('boots-42')).draw.commitment);
+    await expectAccessible(page);
+  });
+
   it('adds a webhook, shows why it fails, and deletes it', async () => {
     const page = await open('/webhooks');
     await press(page, 'Add webhook');

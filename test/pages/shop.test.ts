@@ -162,6 +162,38 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await see(page, 'You got it!');
   });
 
+  it('shows a group as one item with a picker, and takes a buyer through its waitlist', async () => {
+    await shop().admin('POST', '/groups', { id: 'boots', title: 'Boots' });
+    const [small] = [
+      await shop().createSale({ groupId: 'boots', unit: '41', stock: 1, waitlist: true }),
+      await shop().createSale({ groupId: 'boots', unit: '42' }),
+    ];
+    const other = await shop().win(small, 'bo');
+    const page = await open('');
+    await page.getByRole('link', { name: 'Boots' }).click();
+    await page.getByRole('link', { name: '41 Sold out' }).click();
+    await press(page, 'Join the waitlist');
+    await see(page, 'You are number 1 in line.');
+    await expectAccessible(page);
+    await page.reload();
+    await see(page, 'You are number 1 in line.');
+    await shop().cancel(other);
+    await see(page, 'You got it!');
+    await page.getByRole('link', { name: '42', exact: true }).click();
+    await press(page, 'Buy now');
+    await see(page, 'more than one buyer may have');
+  });
+
+  it('enters a draw, and shows the win when it is held', async () => {
+    const saleId = await shop().createSale({ allocation: 'draw', startsAt: inSeconds(3600) });
+    const page = await open(saleId);
+    await press(page, 'Enter the draw');
+    await see(page, 'Your ticket is number 1.');
+    await expectAccessible(page);
+    await shop().admin('PATCH', `/sales/${saleId}`, { startsAt: inSeconds(0) });
+    await see(page, 'You got it!');
+  });
+
   it("speaks Chinese, in the buyer's time zone, and shows WeChat's QR code", async () => {
     const real = await startShop({
       payments: settingsFrom(wechat.env),

@@ -104,6 +104,10 @@ export class Client {
     return this.as(buyerId, 'POST', `/v1/sales/${saleId}/orders/${id}/cancel`);
   }
 
+  line(method: string, saleId: string, buyerId: string, body?: object): Promise<Reply> {
+    return this.as(buyerId, method, `/v1/sales/${saleId}/line`, body);
+  }
+
   notify(provider: string, { body, headers }: { body: string; headers: Record<string, string> }): Promise<Reply> {
     return this.send('POST', `/v1/payments/${provider}/notify`, body, headers);
   }

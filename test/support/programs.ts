@@ -52,3 +52,12 @@ export const findChromium = () => findProgram('chromium', 'chromium-browser', 'g
 export function findMysql(): string | undefined {
   return findPrograms('mysqld').find((path) => !execFileSync(path, ['--version']).includes('MariaDB'));
 }
+
+/** One program for each major version of Redis or Valkey that is installed. */
+export function findRedisKinds(): { version: string; program: string }[] {
+  const kinds = [...findPrograms('redis-server'), ...findPrograms('valkey-server')].map((program) => {
+    const [, name, major] = /^(\w+).* v=(\d+)/.exec(String(execFileSync(program, ['--version']))) ?? [];
+    return { version: `${name} ${major}`, program };
+  });
+  return [...new Map(kinds.map((kind) => [kind.version, kind])).values()];
+}

@@ -19,19 +19,27 @@ export interface TestServer {
   stop(): Promise<unknown>;
 }
 
+/** Its files can be copied while it is stopped. */
+export type SqlServer = TestServer & { folder: string };
 export type RedisServer = TestServer & { port: number; call(command: string, ...args: string[]): Promise<unknown> };
+
+export async function callRedis(url: string, command: string, ...args: string[]): Promise<unknown> {
+  const client = new Redis(url, {
+    retryStrategy: () => null,
+    protocol: 2,
+    enableReadyCheck: false,
+    commandTimeout: 10_000,
+  });
+  client.on('error', () => {});
+  return client.call(command, ...args).finally(() => client.disconnect());
+}
 
 export async function startRedis(args: string[] = [], program = findRedis()): Promise<RedisServer> {
   const port = await freePort();
   const all = ['--port', String(port), '--bind', '127.0.0.1', '--dir', tempFolder(), '--save', '', ...args];
   const daemon = await new Daemon(String(program), all, (output) => output.includes('Ready to accept')).start();
   const url = `redis://127.0.0.1:${port}`;
-  async function call(command: string, ...rest: string[]): Promise<unknown> {
-    const client = new Redis(url, { retryStrategy: () => null, protocol: 2 });
-    client.on('error', () => {});
-    return client.call(command, ...rest).finally(() => client.disconnect());
-  }
-  return { url, port, daemon, call, stop: () => daemon.stop() };
+  return { url, port, daemon, call: (command, ...rest) => callRedis(url, command, ...rest), stop: () => daemon.stop() };
 }
 
 /** Runs SQL past the product, to set a scene or to check one. */
@@ -52,7 +60,7 @@ export async function createDatabase(serverUrl: string): Promise<string> {
 }
 
 /** The servers live in other time zones than the tests, and MySQL's have unhelpful defaults, as real ones do. */
-export async function startPostgres(args: string[] = []): Promise<TestServer> {
+export async function startPostgres(args: string[] = []): Promise<SqlServer> {
   const bin = dirname(realpathSync(String(findPostgres())));
   const folder = tempFolder();
   const user = isRoot ? { uid: NOBODY, gid: NOBODY, cwd: folder } : {};
@@ -83,10 +91,10 @@ export async function startPostgres(args: string[] = []): Promise<TestServer> {
     () => runSql(url, 'select 1'),
     user,
   ).start();
-  return { url, daemon, stop: () => daemon.stop('SIGQUIT') };
+  return { url, daemon, folder, stop: () => daemon.stop('SIGQUIT') };
 }
 
-async function startMysqlKind(program: string, install: [string, string], args: string[]): Promise<TestServer> {
+async function startMysqlKind(program: string, install: [string, string], args: string[]): Promise<SqlServer> {
   const folder = tempFolder();
   const base = ['--no-defaults', `--datadir=${join(folder, 'data')}`, ...(isRoot ? ['--user=root'] : [])];
   await run(install[0], [...base, install[1]]);
@@ -104,10 +112,10 @@ async function startMysqlKind(program: string, install: [string, string], args: 
     ...args,
   ];
   const daemon = await new Daemon(program, all, () => runSql(url, 'select 1')).start();
-  return { url, daemon, stop: () => daemon.stop() };
+  return { url, daemon, folder: join(folder, 'data'), stop: () => daemon.stop() };
 }
 
-export function startMariadb(args: string[] = []): Promise<TestServer> {
+export function startMariadb(args: string[] = []): Promise<SqlServer> {
   return startMysqlKind(
     String(findMariadb()),
     ['mariadb-install-db', '--auth-root-authentication-method=normal'],
@@ -115,7 +123,7 @@ export function startMariadb(args: string[] = []): Promise<TestServer> {
   );
 }
 
-export function startMysql(args: string[] = []): Promise<TestServer> {
+export function startMysql(args: string[] = []): Promise<SqlServer> {
   const program = String(findMysql());
   return startMysqlKind(program, [program, '--initialize-insecure'], ['--mysqlx=OFF', ...args]);
 }

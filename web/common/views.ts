@@ -1,5 +1,6 @@
 import type { Static } from 'typebox';
 import type { PageConfig } from '../../src/http/schemas/common.js';
+import type * as drops from '../../src/http/schemas/drops.js';
 import type { DestinationView } from '../../src/http/schemas/event.js';
 import type * as orders from '../../src/http/schemas/order.js';
 import type * as sales from '../../src/http/schemas/sale.js';
@@ -15,3 +16,6 @@ export type PlannedSale = Static<typeof sales.PlannedSale>;
 export type Sale = Static<typeof sales.PublicSale>;
 export type WayToPay = Static<typeof orders.WayToPay>;
 export type Destination = Static<typeof DestinationView>;
+export type Group = Static<typeof drops.GroupView>;
+export type Place = Static<typeof drops.PlaceView>;
+export type Standing = Static<typeof drops.StandingView>;

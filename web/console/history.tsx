@@ -34,7 +34,7 @@ const COLUMNS: Column<Entry>[] = [
       </>
     ),
   ],
-  ['Who', ({ actor, buyerId }) => (actor === 'buyer' && buyerId ? `buyer ${buyerId}` : actor)],
+  ['Who', ({ actor, buyerId }) => (buyerId ? `${actor}${actor === 'buyer' ? '' : ' for'} ${buyerId}` : actor)],
   ['Units', units, 'number'],
   ['Available', ({ counts }) => counts.available.toLocaleString(), 'number'],
   ['Held', ({ counts }) => counts.held.toLocaleString(), 'number'],

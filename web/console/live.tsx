@@ -67,6 +67,7 @@ export function Live({ saleId }: { saleId: string }) {
     // The last step is still going on.
     ['Orders a second', rates[rates.length - 2]],
     ['In the queue', data?.queued],
+    ...(data?.sale.waitlist || data?.sale.draw ? [['In line', data.sale.inLine]] : []),
   ];
 
   return (

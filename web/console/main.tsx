@@ -5,6 +5,7 @@ import { Bolt } from '../common/bolt.js';
 import { onSubmit } from '../common/forms.js';
 import { Store, useStore } from '../common/store.js';
 import { adminToken, call, useAction } from './api.js';
+import { Groups } from './drops.js';
 import { Import } from './import.js';
 import { OrderPage } from './order.js';
 import { FindOrders } from './orders.js';
@@ -16,7 +17,7 @@ import { Sales } from './sales.js';
 import { Webhooks } from './webhooks.js';
 import { ZonePicker, zone } from './zone.js';
 
-const SECTIONS = { '': 'Sales', orders: 'Orders', refunds: 'Refunds', webhooks: 'Webhooks' };
+const SECTIONS = { '': 'Sales', groups: 'Groups', orders: 'Orders', refunds: 'Refunds', webhooks: 'Webhooks' };
 const address = new Store(location.hash);
 addEventListener('hashchange', () => address.set(location.hash));
 
@@ -53,6 +54,7 @@ function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | u
   if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
   if (section === 'refunds') return <Refunds />;
   if (section === 'webhooks') return <Webhooks />;
+  if (section === 'groups') return <Groups />;
   if (section === 'import') return <Import />;
   return section === 'new' ? (
     <>

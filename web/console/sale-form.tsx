@@ -23,7 +23,10 @@ function readPrice(label: string, text: string, currency: string) {
 
 function termsOf(fields: Fields, currency: string): Record<string, unknown> {
   const { price = '', listPrice, startsAt, endsAt } = fields;
-  const texts = ['title', 'sku', 'unit', 'imageUrl', 'description'].map((name) => [name, fields[name]?.trim() || null]);
+  const texts = ['title', 'groupId', 'sku', 'unit', 'imageUrl', 'description'].map((name) => [
+    name,
+    fields[name]?.trim() || null,
+  ]);
   return {
     ...Object.fromEntries(texts),
     price: readPrice('The price', price, currency),
@@ -33,6 +36,8 @@ function termsOf(fields: Fields, currency: string): Record<string, unknown> {
     startsAt: startsAt ? fromInput('The start', startsAt) : undefined,
     endsAt: endsAt ? fromInput('The end', endsAt) : null,
     visibility: fields.visibility,
+    allocation: fields.allocation,
+    waitlist: 'waitlist' in fields,
     showStock: 'showStock' in fields,
     askFor: DETAILS.filter((detail) => `ask-${detail}` in fields),
   };
@@ -140,6 +145,27 @@ export function SaleForm(props: { sale?: AdminSale }) {
         <Field label={`Ends (${zoneName})`} {...time('endsAt')} hint="Never, if empty" />
       </fieldset>
       <fieldset>
+        <legend>Who gets it</legend>
+        <Choice
+          label="Allocation"
+          name="allocation"
+          value={sale?.allocation}
+          options={{ first_come: 'First come, first served', draw: 'A draw at the start' }}
+        />
+        <Field
+          label="Group"
+          name="groupId"
+          maxLength={64}
+          defaultValue={sale?.groupId ?? ''}
+          hint="The id of a group whose limit it shares"
+        />
+        <label class="check">
+          <input type="checkbox" name="waitlist" defaultChecked={sale?.waitlist} />
+          Waitlist once sold out
+        </label>
+      </fieldset>
+      <fieldset>
+        {' '}
         <legend>Buyer's page</legend>
         <Choice
           label="Visibility"

@@ -2,6 +2,7 @@ import { useState } from 'preact/hooks';
 import { type Fields, newKey } from '../common/forms.js';
 import type { AdminSale } from '../common/views.js';
 import { call, useAction, useRead } from './api.js';
+import { Line } from './drops.js';
 import { History } from './history.js';
 import { Live } from './live.js';
 import { SaleOrders } from './orders.js';
@@ -9,7 +10,7 @@ import { Alert, Confirm, Field, money, Tag, Title } from './parts.js';
 import { SaleForm } from './sale-form.js';
 import { showTime } from './zone.js';
 
-const TABS = { '': 'Live', orders: 'Orders', history: 'History', edit: 'Edit' };
+const TABS = { '': 'Live', orders: 'Orders', line: 'Line', history: 'History', edit: 'Edit' };
 
 export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undefined }) {
   const path = `/sales/${saleId}`;
@@ -73,6 +74,7 @@ export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undef
       </nav>
       {tab === '' && <Live saleId={saleId} />}
       {tab === 'orders' && <SaleOrders saleId={saleId} />}
+      {tab === 'line' && <Line sale={sale} />}
       {tab === 'history' && <History saleId={saleId} />}
       {tab === 'edit' && <SaleForm sale={sale} />}
     </>

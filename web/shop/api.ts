@@ -17,7 +17,7 @@ export class Problem extends Error {
 async function send<Reply>(path: string, init: RequestInit): Promise<Reply> {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
-  const response = await fetch(`${BASE}/v1${path}`, { ...init, signal: timeout.signal }).catch(() => undefined);
+  const response = await fetch(apiUrl(path), { ...init, signal: timeout.signal }).catch(() => undefined);
   // A proxy's error page is not JSON.
   const body = await response?.json().catch(() => undefined);
   clearTimeout(timer);
@@ -55,5 +55,7 @@ export async function allPages<Item>(path: string, get: (path: string) => Promis
   }
 }
 
+export const linePath = (saleId: string) => `/sales/${saleId}/line`;
+export const apiUrl = (path: string) => `${BASE}/v1${path}`;
 export const codeOf = (error: unknown) => (error instanceof Problem ? error.code : 'offline');
 export const orderPath = ({ saleId, id }: { saleId: string; id: string }) => `/sales/${saleId}/orders/${id}`;

@@ -5,6 +5,7 @@ import type { Order, Sale } from '../common/views.js';
 import { codeOf } from './api.js';
 import { buy, PATIENCE_MS } from './buy.js';
 import { serverNow } from './clock.js';
+import { Quantity } from './sale-parts.js';
 import { readNote, session } from './session.js';
 import { askToSignIn } from './sign-in.js';
 import { duration, problemText, t } from './words.js';
@@ -71,20 +72,7 @@ export function BuyBox({ sale, state, allowance, onOrder, onRefusal }: Props) {
         {phase === 'queued' ? t.inQueue : state === 'open' && firstState !== 'open' && t.isOpen}
       </p>
       <div class="actions">
-        {allowance > 1 && (
-          <label>
-            <span>{t.quantity}</span>
-            <input
-              name="quantity"
-              type="number"
-              inputMode="numeric"
-              min={1}
-              max={allowance}
-              defaultValue="1"
-              required
-            />
-          </label>
-        )}
+        <Quantity most={allowance} />
         {/* Not `disabled`: a keyboard user can rest on the button and wait for the start. */}
         <button type="submit" class="primary big" aria-disabled={!isEnabled}>
           {label}

@@ -15,7 +15,16 @@ export function go(to: string): void {
   query.set(location.search);
 }
 
-export function Link({ to, children, ...rest }: { to: string; class?: string; children: ComponentChildren }) {
+export function Link({
+  to,
+  children,
+  ...rest
+}: {
+  to: string;
+  class?: string;
+  'aria-current'?: 'page' | undefined;
+  children: ComponentChildren;
+}) {
   function follow(event: MouseEvent) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -22,8 +22,24 @@ function slotsOf(sales: Sale[], now: number): [number, Sale[]][] {
   return [...slots].sort(([a], [b]) => a - b);
 }
 
+/** A group is one item, with its sales' counts together. It leads to one that can be bought, if there is one. */
+function itemsOf(sales: Sale[], now: number): Sale[] {
+  return sales.flatMap((sale) => {
+    if (!sale.group) return sale;
+    const members = sales.filter(({ groupId }) => groupId === sale.groupId);
+    if (sale !== (members.find((member) => stateAt(member, now) === 'open') ?? members[0])) return [];
+    const sum = (name: 'stock' | 'available') =>
+      members.every(({ showStock }) => showStock)
+        ? members.reduce((total, member) => total + (member[name] ?? 0), 0)
+        : undefined;
+    return { ...sale, title: sale.group.title, unit: null, stock: sum('stock'), available: sum('available') };
+  });
+}
+
 function Tile({ sale, now }: { sale: Sale; now: number }) {
   const state = stateAt(sale, now);
+  let label = state === 'open' && sale.price.amount === 0 ? t.claim : t.states[state];
+  if (state === 'scheduled' && sale.draw) label = t.draw;
   return (
     <li>
       <Link to={`?sale=${sale.id}`} class="tile">
@@ -34,9 +50,7 @@ function Tile({ sale, now }: { sale: Sale; now: number }) {
           {state !== 'scheduled' && <Claimed sale={sale} />}
           <div class="row spread">
             <Prices sale={sale} />
-            <span class={`pill ${state}`}>
-              {state === 'open' && sale.price.amount === 0 ? t.claim : t.states[state]}
-            </span>
+            <span class={`pill ${state}`}>{label}</span>
           </div>
         </div>
       </Link>
@@ -73,7 +87,7 @@ export function SaleList() {
             )}
           </div>
           <ul class="tiles">
-            {inSlot.map((sale) => (
+            {itemsOf(inSlot, now).map((sale) => (
               <Tile key={sale.id} sale={sale} now={now} />
             ))}
           </ul>

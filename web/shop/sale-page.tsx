@@ -5,11 +5,13 @@ import type { Order, Sale } from '../common/views.js';
 import { codeOf, getPublic } from './api.js';
 import { BuyBox } from './buy-box.js';
 import { useNow } from './clock.js';
+import { isInLine, LineBox, LineStatus, useStanding } from './line-box.js';
 import { OrderCard } from './order-card.js';
 import { useOwnOrders } from './own-orders.js';
+import { Picker } from './picker.js';
 import { Heading, Link } from './router.js';
 import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
-import { session } from './session.js';
+import { readNote, session } from './session.js';
 import { problemText, slotName, t } from './words.js';
 
 const isLive = ({ status }: Order) => status === 'held' || status === 'confirmed';
@@ -22,7 +24,17 @@ function Offer({ sale }: { sale: Sale }) {
   const now = useNow(startsAt);
   const state = stateAt(sale, now);
   const own = buyer ? orders.filter((order, i) => i === 0 || isLive(order)) : [];
-  const allowance = own.filter(isLive).reduce((left, { quantity }) => left - quantity, sale.limitPerBuyer);
+  const allowance = own
+    .filter(isLive)
+    .reduce(
+      (left, { quantity }) => left - quantity,
+      Math.min(sale.limitPerBuyer, sale.group?.limitPerBuyer ?? Infinity),
+    );
+  const { standing, setStanding } = useStanding(sale, buyer?.id, () => refresh().catch(() => {}));
+  const isDraw = state === 'scheduled' && sale.draw?.drawnAt === null;
+  // A click with no answer yet may have won, and has to be followed up first.
+  const canJoin =
+    allowance > 0 && !readNote(sale.id).click && (isDraw ? now < startsAt : state === 'sold_out' && sale.waitlist);
 
   function onOrder(order: Order) {
     put(order);
@@ -36,16 +48,22 @@ function Offer({ sale }: { sale: Sale }) {
         <div class="card stack summary">
           <div class="band row spread">
             <Prices sale={sale} />
-            {state === 'scheduled' && <Countdown label={t.startsIn} to={startsAt} />}
+            {state === 'scheduled' && <Countdown label={isDraw ? t.drawIn : t.startsIn} to={startsAt} />}
             {state !== 'scheduled' && state !== 'ended' && sale.endsAt && (
               <Countdown label={t.endsIn} to={Date.parse(sale.endsAt)} />
             )}
           </div>
-          <Heading>{sale.title}</Heading>
+          <Heading>{sale.group?.title ?? sale.title}</Heading>
+          {sale.group && <p>{sale.title}</p>}
+          {sale.group && <Picker sale={sale} now={now} />}
           <p class="row">
             {state === 'scheduled' && <span class="tag bad">{t.startsAt(slotName(startsAt, now))}</span>}
-            {sale.unit && <span class="tag">{sale.unit}</span>}
-            <span class="tag">{t.limit(sale.limitPerBuyer)}</span>
+            {sale.unit && !sale.group && <span class="tag">{sale.unit}</span>}
+            <span class="tag">
+              {sale.group && sale.group.limitPerBuyer <= sale.limitPerBuyer
+                ? t.groupLimit(sale.group.limitPerBuyer)
+                : t.limit(sale.limitPerBuyer)}
+            </span>
           </p>
           <Claimed sale={sale} />
           {sale.description && <p class="description muted">{sale.description}</p>}
@@ -53,11 +71,16 @@ function Offer({ sale }: { sale: Sale }) {
         {own.map((order) => (
           <OrderCard key={order.id} sale={sale} order={order} isNew={order.id === wonId} onChange={put} />
         ))}
-        {/* The limit may have been used on another device. */}
-        <BuyBox
-          {...{ sale, state, allowance, onOrder }}
-          onRefusal={(code) => code === 'limit_reached' && refresh().catch(() => {})}
-        />
+        <LineStatus sale={sale} standing={standing} />
+        {canJoin || isInLine(standing) ? (
+          <LineBox {...{ sale, isDraw, allowance, standing }} onChange={setStanding} />
+        ) : (
+          // The limit may have been used on another device.
+          <BuyBox
+            {...{ sale, state, allowance, onOrder }}
+            onRefusal={(code) => code === 'limit_reached' && refresh().catch(() => {})}
+          />
+        )}
       </div>
     </div>
   );

@@ -4,9 +4,9 @@ import { useNow } from './clock.js';
 import { price, t } from './words.js';
 
 /** A cached sale may be a second behind, so the clock has the last word on its start and end. */
-export function stateAt({ state, startsAt, endsAt, available }: Sale, now: number): Sale['state'] {
+export function stateAt({ state, startsAt, endsAt, available, draw }: Sale, now: number): Sale['state'] {
   if (endsAt && now >= Date.parse(endsAt)) return 'ended';
-  if (state !== 'scheduled' || now < Date.parse(startsAt)) return state;
+  if (state !== 'scheduled' || (draw && !draw.drawnAt) || now < Date.parse(startsAt)) return state;
   return available === 0 ? 'sold_out' : 'open';
 }
 
@@ -57,5 +57,15 @@ export function Countdown({ label, to }: { label: string; to: number }) {
     <p class="countdown" role="timer">
       <span>{label}</span> {days > 0 && <b>{t.days(days)}</b>} <b>{hh}</b>:<b>{mm}</b>:<b>{ss}</b>
     </p>
+  );
+}
+
+export function Quantity({ most }: { most: number }) {
+  if (most <= 1) return null;
+  return (
+    <label>
+      <span>{t.quantity}</span>
+      <input name="quantity" type="number" inputMode="numeric" min={1} max={most} defaultValue="1" required />
+    </label>
   );
 }

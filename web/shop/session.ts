@@ -46,6 +46,7 @@ export interface Note {
   /** A click that has had no final answer. */
   click?: { key: string; quantity: number; at: number };
   hasOrders?: boolean;
+  inLine?: boolean;
 }
 
 const noteName = (saleId: string) => `doorbuster.note.${saleId}.${session.value?.id}`;

@@ -62,7 +62,14 @@ export function addEventCommands(program: Command): void {
       const { items } = await new AdminClient(flags).call<{ items: Static<typeof Event>[] }>('GET', `/events?${query}`);
       print(flags, items, () => [
         ['ID', 'AT', 'TYPE', 'SALE', 'ABOUT', 'ACTOR'],
-        ...items.map(({ id, at, type, saleId, data, actor }) => [id, at, type, saleId, String(data.id), actor]),
+        ...items.map(({ id, at, type, saleId, data, actor }) => [
+          id,
+          at,
+          type,
+          saleId,
+          String(data.id ?? data.buyerId),
+          actor,
+        ]),
       ]);
     });
 

@@ -1,17 +1,24 @@
 import { type Command, Option } from 'commander';
 import type { Static } from 'typebox';
 import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
-import { MAX_STOCK, VISIBILITIES } from '../../domain/sale.js';
+import { ALLOCATIONS, MAX_STOCK, VISIBILITIES } from '../../domain/sale.js';
 import type { AdminSale } from '../../http/schemas/sale.js';
 import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
 import { Failure } from '../failure.js';
 import { integer } from '../options.js';
 import { type Cell, money, print } from '../output.js';
 import { addImportCommand } from './csv.js';
+import { addLineCommand } from './drops.js';
 
 export type SaleView = Static<typeof AdminSale>;
 
-type TermFlags = ClientFlags & { price?: string; listPrice?: string; currency?: string; endsAt?: string };
+type TermFlags = ClientFlags & {
+  price?: string;
+  listPrice?: string;
+  currency?: string;
+  endsAt?: string;
+  groupId?: string;
+};
 
 function addTermFlags(command: Command): Command {
   return managing(command)
@@ -28,6 +35,10 @@ function addTermFlags(command: Command): Command {
     .option('--ask-for <details>', 'any of name,phone,email,address, or "nothing"', (text) =>
       text.split(/ *, */).filter((word) => word !== 'nothing'),
     )
+    .option('--group-id <id>', 'the group whose limit it shares, or "none"')
+    .option('--waitlist', 'let buyers join a line once it is sold out')
+    .option('--no-waitlist', 'take no more buyers into the line')
+    .addOption(new Option('--allocation <how>', 'first_come in a new sale').choices(ALLOCATIONS))
     .option('--show-stock', 'show the counts to the public, as a new sale does')
     .option('--no-show-stock', 'hide the counts from the public');
 }
@@ -50,6 +61,7 @@ function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, cu
     price: readPrice('--price', fields.price, currency),
     listPrice: readPrice('--list-price', fields.listPrice, currency),
     endsAt: fields.endsAt === 'never' ? null : fields.endsAt,
+    groupId: fields.groupId === 'none' ? null : fields.groupId,
   };
 }
 
@@ -66,6 +78,9 @@ function saleRows(sale: SaleView): Cell[][] {
     ['Starts', sale.startsAt],
     ['Ends', sale.endsAt],
     ['Visibility', sale.visibility],
+    ['Group', sale.groupId],
+    ['Waitlist', sale.waitlist || sale.inLine > 0 ? `${sale.inLine} in line` : null],
+    ['Draw', sale.draw && `${sale.draw.drawnAt ?? 'to come'}, commitment ${sale.draw.commitment}`],
   ];
 }
 
@@ -100,6 +115,7 @@ export function addSaleCommand(program: Command): void {
   });
 
   addImportCommand(sale);
+  addLineCommand(sale);
 
   managing(sale.command('list').description('list all sales')).action(async (flags: ClientFlags) => {
     print(flags, await new AdminClient(flags).list<SaleView>('/sales'), (sales) => [

@@ -2,7 +2,7 @@ import Type, { type Static } from 'typebox';
 import { decimalsOf } from '../../domain/money.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { NewSale } from '../../domain/sale.js';
-import type { Sales } from '../../engine/sales.js';
+import type { Engine } from '../../engine/engine.js';
 import { RequestError } from '../problems.js';
 import { readTerms, SaleDraft } from '../schemas/sale.js';
 import { bodyReader } from '../validation.js';
@@ -39,6 +39,9 @@ const COLUMNS = {
   showStock: ['显示库存'],
   askFor: [],
   shards: [],
+  groupId: ['group', '分组'],
+  waitlist: ['候补'],
+  allocation: [],
 };
 type Field = keyof typeof COLUMNS;
 type Row = Table<Field>['rows'][number];
@@ -124,9 +127,11 @@ class SaleReader {
       case 'endsAt':
         return this.#times.read(cell, field === 'endsAt');
       case 'showStock':
+      case 'waitlist':
         return yesOrNo(cell);
       case 'visibility':
-        return cell.toLowerCase();
+      case 'allocation':
+        return cell.toLowerCase().replace(/[ -]/, '_');
       case 'askFor':
         return cell
           .toLowerCase()
@@ -139,7 +144,7 @@ class SaleReader {
 }
 
 export async function planImport(
-  sales: Sales,
+  { sales, groups }: Engine,
   bytes: Buffer,
   options: ImportOptions,
 ): Promise<{ planned: NewSale[]; mistakes: Mistake[] }> {
@@ -158,9 +163,12 @@ export async function planImport(
 
   const reader = new SaleReader(table, options);
   const taken = await sales.takenIds(rows.flatMap(({ cells }) => cells.id ?? []));
+  const groupIds = new Set((await groups.list()).map(({ id }) => id));
   const rowById = new Map<string, number>();
   const planned = rows.flatMap((row) => {
-    const { id } = row.cells;
+    const { id, groupId } = row.cells;
+    if (groupId && !groupIds.has(groupId))
+      reader.report(row, 'groupId', `"${groupId}" is not a group. Make the group first.`);
     if (id && taken.has(id)) reader.report(row, 'id', `A sale with the id "${id}" exists.`);
     if (id && rowById.has(id)) reader.report(row, 'id', `Row ${rowById.get(id)} has the same id.`);
     if (id) rowById.set(id, row.row);

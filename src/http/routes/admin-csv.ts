@@ -4,7 +4,7 @@ import Type from 'typebox';
 import { isTimeZone } from '../../domain/local-time.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
-import type { Api } from '../api.js';
+import { type Api, NO_TIMEOUT } from '../api.js';
 import { DECIMAL_MARKS } from '../csv/numbers.js';
 import { ordersAsCsv } from '../csv/orders.js';
 import { planImport } from '../csv/sales.js';
@@ -48,7 +48,7 @@ function describe({ row, column, message }: Mistake): string {
 }
 
 /** Needs a scope of its own, since its body is a file. */
-export function importRoute(api: Api, { sales }: Engine): void {
+export function importRoute(api: Api, engine: Engine): void {
   const bytesOf = takeRawBodies(api);
   const Made = Type.Object({ items: Type.Array(PlannedSale) });
   const schema = {
@@ -58,23 +58,27 @@ export function importRoute(api: Api, { sales }: Engine): void {
     querystring: ImportQuery,
     response: { 200: Made, 201: Made },
   };
-  api.post('/v1/admin/sales/import', { bodyLimit: MAX_CSV_BYTES, schema }, async ({ body, query }, reply) => {
-    const refusal = refuseZone(query);
-    if (refusal) return refusal;
-    const { planned, mistakes } = await planImport(sales, bytesOf(body), query);
-    if (mistakes.length > 0) {
-      const errors = mistakes.slice(0, MAX_MISTAKES);
-      const detail = [`Nothing was imported. Mistakes: ${mistakes.length}.`, ...errors.map(describe)].join('\n');
-      setProblemHead(reply, 'invalid_request');
-      return { ...problemOf(new Refusal('invalid_request', detail)), errors };
-    }
-    const items = planned.map(({ terms, ...sale }) => ({ ...sale, ...viewTerms(terms) }));
-    if (query.preview === 'true') return { items };
-    return unlessRefused(await sales.createAll(planned), () => {
-      reply.code(201);
-      return { items };
-    });
-  });
+  api.post(
+    '/v1/admin/sales/import',
+    { ...NO_TIMEOUT, bodyLimit: MAX_CSV_BYTES, schema },
+    async ({ body, query }, reply) => {
+      const refusal = refuseZone(query);
+      if (refusal) return refusal;
+      const { planned, mistakes } = await planImport(engine, bytesOf(body), query);
+      if (mistakes.length > 0) {
+        const errors = mistakes.slice(0, MAX_MISTAKES);
+        const detail = [`Nothing was imported. Mistakes: ${mistakes.length}.`, ...errors.map(describe)].join('\n');
+        setProblemHead(reply, 'invalid_request');
+        return { ...problemOf(new Refusal('invalid_request', detail)), errors };
+      }
+      const items = planned.map(({ terms, ...sale }) => ({ ...sale, ...viewTerms(terms) }));
+      if (query.preview === 'true') return { items };
+      return unlessRefused(await engine.sales.createAll(planned), () => {
+        reply.code(201);
+        return { items };
+      });
+    },
+  );
 }
 
 /** A browser can stream a download to disk only from a plain link, so a link can stand in for the admin token. */
@@ -114,6 +118,7 @@ export function exportRoutes(
   api.get(
     '/v1/admin/sales/:saleId/orders.csv',
     {
+      ...NO_TIMEOUT,
       onRequest: allowLink,
       schema: {
         ...ADMIN,

@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/refusal.js';
 import { availableOf, MAX_STOCK, type Sale, type Counts as SaleCounts } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import type { NumberedEntry } from '../../engine/sales.js';
-import type { Api } from '../api.js';
+import { type Api, NO_TIMEOUT } from '../api.js';
 import { idempotencyKey } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import { IdempotencyHeader, PageOf, pageQuery, Slug, Strict, Time, viewPage, viewTime } from '../schemas/common.js';
@@ -134,6 +134,7 @@ export function adminSaleRoutes(api: Api, { sales, audit, activity, clock }: Eng
   api.get(
     '/v1/admin/sales/:saleId/audit',
     {
+      ...NO_TIMEOUT,
       schema: {
         ...one,
         summary: 'Recount a sale from its orders, journal and gate',

@@ -4,7 +4,7 @@ import type { Order } from '../../domain/order.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
 import { NO_SUCH_SALE } from '../../engine/sales.js';
-import type { Api } from '../api.js';
+import { type Api, WAITING } from '../api.js';
 import { preferredWaitMs } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import { PageOf, PreferHeader, pageQuery, Slug, Strict, Ulid, viewPage } from '../schemas/common.js';
@@ -63,6 +63,7 @@ export function buyerOrderRoutes(api: Api, engine: Engine): void {
   api.get(
     '/v1/sales/:saleId/orders/:orderId',
     {
+      ...WAITING,
       schema: { ...one, summary: 'Read an own order, or wait while it is queued', headers: Type.Object(PreferHeader) },
     },
     async (request) => unlessRefused(await findOwnOrder(engine, request, preferredWaitMs(request, 0)), viewOrder),

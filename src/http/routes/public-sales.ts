@@ -17,18 +17,20 @@ const CACHE_MS = 100;
 const Filters = Type.Object({
   sku: Type.Optional(Type.Array(Type.String())),
   state: Type.Optional(Type.Array(Type.Enum(SALE_STATES, { type: 'string' }))),
+  groupId: Type.Optional(Slug),
   startsAfter: Type.Optional(Time),
   startsBefore: Type.Optional(Time),
   ...pageQuery('ulid'),
 });
 
 function matches(sale: Sale, now: number, filters: Static<typeof Filters>): boolean {
-  const { sku, state, startsAfter, startsBefore, after = '' } = filters;
+  const { sku, state, groupId, startsAfter, startsBefore, after = '' } = filters;
   const { terms } = sale;
   return (
     terms.visibility === 'public' &&
     sale.uid > after &&
     (!sku || (terms.sku !== null && sku.includes(terms.sku))) &&
+    (!groupId || terms.groupId === groupId) &&
     (!state || state.includes(stateOf(sale, now))) &&
     (!startsAfter || terms.startsAt > Date.parse(startsAfter)) &&
     (!startsBefore || terms.startsAt < Date.parse(startsBefore))
@@ -42,6 +44,7 @@ export function publicSaleRoutes(api: Api, { catalog, clock }: Engine, providers
       sale,
       now,
       providers.taking(sale.terms.price).map(({ name }) => name),
+      catalog.groupOf(sale) ?? null,
     );
   const cache = new Map<string, { body: Buffer; etag: string }>();
   let cached = { version: -1, until: 0, bytes: 0 };

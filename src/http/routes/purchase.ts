@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import Type from 'typebox';
-import type { Api } from '../api.js';
+import { type Api, WAITING } from '../api.js';
 import { PurchaseBody, type PurchaseHandler } from '../purchase-handler.js';
 import { IdempotencyHeader, PreferHeader, Slug } from '../schemas/common.js';
 import { OrderView } from '../schemas/order.js';
@@ -37,6 +37,7 @@ export function purchaseRoute(api: Api, handler: PurchaseHandler): void {
   api.post(
     '/v1/sales/:saleId/orders',
     {
+      ...WAITING,
       schema,
       onRequest(request, reply, _done) {
         for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value ?? '');

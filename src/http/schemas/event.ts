@@ -37,6 +37,7 @@ export const DestinationView = Type.Object({
 export function viewEvent({ id, type, saleId, seq, at, actor, subject }: FeedEvent): EventView {
   let data: object;
   if ('order' in subject) data = viewOrder(subject.order);
+  else if ('wish' in subject) data = { saleId, ...subject.wish };
   else
     data =
       'payment' in subject ? viewPayment(subject.payment) : { ...viewAdminSale(subject.sale, at), ...subject.change };

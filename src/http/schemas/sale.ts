@@ -1,5 +1,7 @@
 import Type, { type Static } from 'typebox';
+import type { Group } from '../../domain/group.js';
 import {
+  ALLOCATIONS,
   availableOf,
   DETAIL_FIELDS,
   MAX_STOCK,
@@ -10,6 +12,7 @@ import {
   VISIBILITIES,
 } from '../../domain/sale.js';
 import { JsonObject, Money, Nullable, Slug, Strict, Text, Time, viewTime } from './common.js';
+import { DrawSummary, GroupView, viewDraw } from './drops.js';
 
 const editable = {
   title: Text(200),
@@ -36,6 +39,9 @@ const editable = {
     uniqueItems: true,
     description: "The details that the buyer's page asks for before payment. The default is name, phone and address.",
   }),
+  groupId: Nullable(Slug),
+  waitlist: Type.Boolean({ default: false, description: 'Buyers can join a line once it is sold out' }),
+  allocation: Type.Enum(ALLOCATIONS, { type: 'string', default: 'first_come' }),
   metadata: JsonObject('Anything the shop likes. Only the admin sees it.'),
 };
 
@@ -54,6 +60,7 @@ export const SaleDraft = Strict({
   shards: Type.Optional(Shards),
 });
 
+const InLine = Type.Integer({ description: 'Buyers who have entered the draw or are waiting' });
 export const Counts = Type.Object({ stock: Stock, available: Stock, held: Stock, sold: Stock });
 const { metadata, paused: _paused, visibility, ...shown } = editable;
 const always = {
@@ -61,11 +68,14 @@ const always = {
   ...shown,
   state: Type.Enum(SALE_STATES, { type: 'string' }),
   mayReturn: Type.Boolean({ description: 'Unpaid holds exist, so `sold_out` is not final' }),
+  draw: Nullable(DrawSummary),
 };
 
 export const PublicSale = Type.Object({
   ...always,
   ...Type.Partial(Counts).properties,
+  inLine: Type.Optional(InLine),
+  group: Nullable(GroupView),
   payWith: Type.Array(Type.String(), { description: 'The payment providers that take its price' }),
 });
 
@@ -76,6 +86,7 @@ export const AdminSale = Type.Object({
   visibility,
   metadata,
   shards: Shards,
+  inLine: InLine,
   createdAt: Time,
 });
 
@@ -102,24 +113,33 @@ export function viewAdminSale(sale: Sale, now: number): Static<typeof AdminSale>
     state: stateOf(sale, now),
     mayReturn: counts.held > 0,
     shards,
+    inLine: sale.line.size,
+    draw: viewDraw(sale),
     createdAt: viewTime(createdAt),
   };
 }
 
 /** Names each field, so that one added to a sale stays private until it is added here. */
-export function viewPublicSale(sale: Sale, now: number, payWith: string[]): Static<typeof PublicSale> {
+export function viewPublicSale(
+  sale: Sale,
+  now: number,
+  payWith: string[],
+  group: Group | null,
+): Static<typeof PublicSale> {
   const { id, terms, counts } = sale;
   const { title, sku, description, imageUrl, unit, price, listPrice, limitPerBuyer, holdSeconds, showStock } = terms;
   return {
     id,
     ...{ title, sku, description, imageUrl, unit, price, listPrice, limitPerBuyer, holdSeconds, showStock },
-    askFor: terms.askFor,
+    ...{ askFor: terms.askFor, groupId: terms.groupId, waitlist: terms.waitlist, allocation: terms.allocation },
     startsAt: viewTime(terms.startsAt),
     endsAt: viewTime(terms.endsAt),
-    ...(showStock && { ...counts, available: availableOf(counts) }),
+    ...(showStock && { ...counts, available: availableOf(counts), inLine: sale.line.size }),
     state: stateOf(sale, now),
     mayReturn: counts.held > 0,
     payWith,
+    group,
+    draw: viewDraw(sale),
   };
 }
 

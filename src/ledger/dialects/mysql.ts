@@ -15,6 +15,7 @@ import {
 } from '../dialect.js';
 import type { Db } from '../tables.js';
 import { connect } from './connect.js';
+import { mysqlAddress } from './mysql-address.js';
 import { PipelinedDriver, type Server } from './pipelined-driver.js';
 
 const SESSION = [
@@ -42,8 +43,9 @@ function socketOf(connection: mysql.PoolConnection): Socket {
 
 function openPool(url: string): mysql.Pool {
   const pool = mysql.createPool({
-    uri: url,
+    ...mysqlAddress(url),
     connectionLimit: POOL_SIZE,
+    queueLimit: 1000,
     // The pool must let go of an idle connection before the server does, and only looks when maxIdle is lower.
     maxIdle: POOL_SIZE - 1,
     idleTimeout: (IDLE_TRANSACTION_SECONDS * 1000) / 2,

@@ -1,0 +1,58 @@
+import { refuseByWindow, rulesOf } from './decision.js';
+import { Refusal } from './refusal.js';
+import { availableOf, awaitsDraw, type Sale } from './sale.js';
+
+/** A draw shuffles its whole line in one transaction. */
+export const MAX_IN_LINE = 200_000;
+export const MAX_JOINS_A_BUYER = 10;
+
+/** `passed`: the buyer was at a limit when their turn came. */
+export const LINE_STATUSES = ['entered', 'waiting', 'served', 'passed', 'left'] as const;
+
+/** One buyer's place in a sale's line. */
+export interface Place {
+  /** In order of serving, with no gaps. A draw deals them out anew. */
+  place: number;
+  /** The number by which the buyer finds their entry in the published draw. */
+  ticket: number | null;
+  buyerId: string;
+  quantity: number;
+  status: (typeof LINE_STATUSES)[number];
+  orderId: string | null;
+  joinedAt: number;
+}
+
+export type Wish = Pick<Place, 'buyerId' | 'quantity'>;
+
+export const isInLine = ({ status }: Place) => status === 'entered' || status === 'waiting';
+
+/** Whether the units are the line's to have first, so that nobody can buy them directly. */
+export function refuseByLine(sale: Sale): 'not_started' | 'sold_out' | undefined {
+  if (awaitsDraw(sale)) return 'not_started';
+  return sale.line.size > 0 ? 'sold_out' : undefined;
+}
+
+export function isDrawDue(sale: Sale, now: number): boolean {
+  return awaitsDraw(sale) && now >= sale.terms.startsAt;
+}
+
+export function canServe(sale: Sale, now: number): boolean {
+  return (
+    sale.line.size > 0 && !awaitsDraw(sale) && availableOf(sale.counts) > 0 && !refuseByWindow(rulesOf(sale.terms), now)
+  );
+}
+
+/** Why nobody can join the line now, if nobody can. */
+export function refuseJoining(sale: Sale, now: number): Refusal | undefined {
+  const { terms, line, counts } = sale;
+  const shut = refuseByWindow(rulesOf(terms), now);
+  if (awaitsDraw(sale)) {
+    if (now >= terms.startsAt) return new Refusal('draw_closed');
+    if (terms.paused) return new Refusal('paused');
+  } else {
+    if (!terms.waitlist) return new Refusal(line.draw ? 'draw_closed' : 'no_line');
+    if (shut) return new Refusal(shut);
+    if (line.size === 0 && availableOf(counts) > 0) return new Refusal('in_stock');
+  }
+  return line.size >= MAX_IN_LINE ? new Refusal('line_full') : undefined;
+}

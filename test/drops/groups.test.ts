@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { objectToDraw, shuffle } from '../../src/domain/draw.js';
+import { hasRedis, onEachSqlServer, useRedis } from '../support/backends.js';
+import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
+import { inEachSetUp, startShop } from '../support/in-process.js';
+import { runCli } from '../support/instance.js';
+import { runSql } from '../support/servers.js';
+import { until } from '../support/wait.js';
+
+async function shoe(shop: Client, sizes: number, fields: object) {
+  const { id: groupId } = (await shop.admin('POST', '/groups', { title: 'Air Runner' })).body;
+  const saleIds: string[] = [];
+  for (let i = 0; i < sizes; i++) saleIds.push(await shop.createSale({ groupId, ...fields }));
+  return { groupId, saleIds: saleIds as [string, string, ...string[]] };
+}
+
+describe.skipIf(!hasRedis)('a buyer who goes for all sizes through two instances', () => {
+  const redis = useRedis();
+  onEachSqlServer((newDatabase) => {
+    it('gets one, and the other sizes lose no unit', async () => {
+      const settings = { redis: redis().url, database: await newDatabase() };
+      const [one, two] = [await startShop(settings), await startShop(settings)];
+      onTestFinished(async () => void (await Promise.all([one.server.stop(), two.server.stop()])));
+      const { groupId, saleIds } = await shoe(one, 12, { stock: 10 });
+      const replies = await Promise.all(
+        times(10, (buyer) => saleIds.map((saleId, i) => ((i + buyer) % 2 ? one : two).buy(saleId, `b${buyer}`))).flat(),
+      );
+      expect(tally(replies)).toEqual({ 201: 10, '409 limit_reached': 110 });
+      expect(new Set(replies.map(({ body }) => body.buyerId).filter(Boolean)).size).toBe(10);
+
+      for (const saleId of saleIds) {
+        const { available } = await one.sale(saleId);
+        await Promise.all(
+          times(available, (i) => until(async () => (await two.buy(saleId, `${saleId}-${i}`)).status === 201)),
+        );
+        expect([(await one.sale(saleId)).held, await one.audit(saleId)]).toEqual([10, SOUND]);
+      }
+      const { items } = (await two.get(`/v1/sales?groupId=${groupId}`)).body;
+      expect(items.map(({ id, group }: Json) => [id, group.title])).toEqual(saleIds.map((id) => [id, 'Air Runner']));
+
+      await runSql(
+        settings.database,
+        `update doorbuster_orders set buyer_id = '${saleIds[1]}-0' where buyer_id = '${saleIds[0]}-0'`,
+      );
+      expect((await one.audit(saleIds[1])).problems).toEqual([expect.stringContaining('over the limit of group')]);
+    });
+  });
+});
+
+inEachSetUp((shop) => {
+  it('frees the limit with the order, and refunds late money that would break it', async () => {
+    const { saleIds } = await shoe(shop(), 2, { holdSeconds: 1 });
+    const first = await shop().win(saleIds[0], 'ada');
+    await shop().admin('PATCH', `/sales/${saleIds[1]}`, { holdSeconds: 900 });
+    await until(async () => (await shop().buy(saleIds[1], 'ada')).status === 201);
+    const { body } = await shop().admin('POST', `/orders/${first.id}/confirm`, { reference: first.id });
+    expect(body).toMatchObject({ status: 'expired', payments: [{ status: 'refund_due', reason: 'too_late' }] });
+  });
+
+  it('passes over someone in line who has got another size meanwhile', async () => {
+    const { saleIds } = await shoe(shop(), 2, { stock: 0, waitlist: true });
+    for (const saleId of saleIds) for (const buyer of ['ada', 'bo']) await shop().line('POST', saleId, buyer);
+    await Promise.all(saleIds.map((saleId) => shop().admin('POST', `/sales/${saleId}/stock`, { delta: 1 })));
+    const places = (await Promise.all(saleIds.map((saleId) => shop().all(`/sales/${saleId}/line`)))).flat();
+    expect(places.map(({ buyerId, status }) => `${buyerId} ${status}`).sort()).toEqual([
+      'ada passed',
+      'ada served',
+      'bo served',
+      'bo waiting',
+    ]);
+  });
+
+  it('lets orders stand when a sale joins a group or its limit is lowered', async () => {
+    const run = async (...args: string[]) =>
+      JSON.parse((await runCli([...args, '--json', '--url', shop().url])).stdout);
+    const { id: groupId } = await run('group', 'create', '--title', 'Coupons', '--limit-per-buyer', '3');
+    const saleIds = [
+      await shop().createSale({ groupId, limitPerBuyer: 9 }),
+      await shop().createSale({ limitPerBuyer: 9 }),
+    ];
+    for (const saleId of saleIds) await shop().win(saleId, 'ada', { quantity: 3 });
+    await run('sale', 'edit', saleIds[1] as string, '--group-id', groupId);
+    await shop().admin('PATCH', `/groups/${groupId}`, { limitPerBuyer: 1 });
+    for (const saleId of saleIds)
+      expect([verdict(await shop().buy(saleId, 'ada')), await shop().audit(saleId)]).toEqual([
+        '409 limit_reached',
+        SOUND,
+      ]);
+    expect(
+      (await shop().admin('POST', '/sales', { title: 'T', stock: 1, price: CNY(1), groupId: 'none' })).body.detail,
+    ).toContain('not a group');
+  });
+});
+
+describe('the shuffle', () => {
+  const entries = times(10, (i) => ({ ticket: i + 1, quantity: 1 }));
+
+  it('gives each ticket the same chance of each position', () => {
+    const counts = times(100, () => 0);
+    for (let seed = 0; seed < 3000; seed++) {
+      for (const [position, { ticket }] of shuffle(`seed-${seed}`, entries).entries())
+        (counts[10 * position + ticket - 1] as number)++;
+    }
+    // 81 degrees of freedom: 127 is exceeded by chance once in a thousand.
+    expect(counts.reduce((sum, count) => sum + (count - 300) ** 2 / 300, 0) * 0.9).toBeLessThan(127);
+  });
+
+  it('does not pass with two positions swapped or an entry dropped', () => {
+    const commitment = createHash('sha256').update('seed').digest('hex');
+    const drawn = shuffle('seed', entries);
+    const changed = [drawn, [...drawn.slice(0, 2).reverse(), ...drawn.slice(2)], drawn.slice(1)];
+    expect(changed.map((list) => objectToDraw(commitment, 'seed', list) === undefined)).toEqual([true, false, false]);
+  });
+});
