@@ -1,0 +1,119 @@
+import type { Json } from '../test/support/client.js';
+import { sleep } from '../test/support/wait.js';
+import type { Answer, Caller } from './caller.js';
+import type { History, SalePlan } from './history.js';
+import type { Random } from './random.js';
+import type { World } from './world.js';
+
+const BUYERS = 1500;
+
+export interface Stage {
+  world: World;
+  history: History;
+  caller: Caller;
+}
+
+interface Click {
+  saleId: string;
+  buyerId: string;
+  quantity: number;
+  key: string | undefined;
+}
+
+export async function click(
+  { caller, history }: Stage,
+  { saleId, buyerId, quantity, key }: Click,
+  tries: number,
+): Promise<Answer> {
+  const call = {
+    method: 'POST',
+    path: `/v1/sales/${saleId}/orders`,
+    buyerId,
+    body: { quantity },
+    headers: { 'idempotency-key': key },
+  } as const;
+  const answer = await caller.insist(call, key ? tries : 1);
+  const { status, body, from, to } = answer;
+  if (status === 200 || status === 201)
+    history.yeses.push({ saleId, buyerId, quantity, key, orderId: body.id, from, to });
+  if (status === 409 && key) history.noes.push({ key, code: body.code, from, to });
+  return answer;
+}
+
+/** A provider sends a notice until it is acknowledged. */
+export function notify({ caller, world: { provider } }: Stage, url: string, tries?: number): Promise<Answer> {
+  return caller.insist(
+    { method: 'POST', path: '/v1/payments/stripe/notify', ...provider.notice(provider.visit(url)) },
+    tries,
+  );
+}
+
+/** Pays, cancels, does both, or walks away. */
+async function actOn(stage: Stage, random: Random, { id, saleId, buyerId }: Json): Promise<void> {
+  const { caller, history, world } = stage;
+  const call = (action: string) =>
+    caller.insist({ method: 'POST', path: `/v1/sales/${saleId}/orders/${id}/${action}`, buyerId }, 3);
+  const { url } = (random.percent(45) && (await call('payment')).body) || {};
+  if (url && random.percent(10)) await sleep(random.below(3000));
+  const hasPaid = url && random.percent(80) && world.provider.pay(url).state === 'paid';
+  if (random.percent(hasPaid ? 20 : 60)) {
+    const { status, from, to } = await call('cancel');
+    if (status === 200) history.cancels.push({ orderId: id, from, to });
+  }
+  // A notice is lost, comes once, or comes twice at the same time.
+  if (hasPaid) await Promise.all(Array.from({ length: random.below(3) }, () => notify(stage, url, 3)));
+}
+
+async function queueUp(stage: Stage, random: Random, { id: saleId }: SalePlan, buyerId: string): Promise<void> {
+  const call = (method: 'POST' | 'GET' | 'DELETE') =>
+    stage.caller.once({ method, path: `/v1/sales/${saleId}/line`, buyerId });
+  const { status, body, from, to } = await call(random.pick(['POST', 'POST', 'GET', 'GET', 'DELETE'] as const));
+  if (status === 201) stage.history.joins.push({ saleId, buyerId, from, to });
+  if (body?.orderId) await actOn(stage, random, { id: body.orderId, saleId, buyerId });
+}
+
+/** One visit of one buyer. */
+export async function visit(stage: Stage, random: Random): Promise<void> {
+  const { sales, yeses } = stage.history;
+  const sale = random.pick(sales);
+  const buyerId = `buyer-${random.below(BUYERS)}`;
+  if ((sale.waitlist || sale.allocation) && random.percent(8)) return queueUp(stage, random, sale, buyerId);
+  const earlier = random.percent(5) && yeses.length > 0 ? random.pick(yeses) : undefined;
+  if (earlier?.key) return void (await click(stage, earlier, 3));
+
+  const quantity = 1 + random.below(sale.limitPerBuyer);
+  const key = random.percent(40) ? `${random.seed}/${random.below(2 ** 30)}` : undefined;
+  // A double click, or one go at every size.
+  const saleIds = sale.groupId
+    ? sales.filter(({ groupId }) => groupId).map(({ id }) => id)
+    : [sale.id, ...(random.percent(20) ? [sale.id] : [])];
+  const answers = await Promise.all(
+    saleIds.map((saleId) => click(stage, { saleId, buyerId, quantity, key: key && `${key}/${saleId}` }, 8)),
+  );
+  const won = answers.find(({ status }) => status === 200 || status === 201);
+  if (won) await actOn(stage, random, won.body);
+  else if (answers.some(({ status }) => status !== 409)) await sleep(20);
+}
+
+/** One move of the operator. */
+export async function operate({ caller, history }: Stage, random: Random): Promise<void> {
+  const { id: saleId } = random.pick(history.sales);
+  const path = `/v1/admin/sales/${saleId}`;
+  const delta = random.percent(75) ? 1 + random.below(6) : -1 - random.below(3);
+  const headers = { 'idempotency-key': `${random.seed}/${random.below(2 ** 30)}` };
+  if ((await caller.insist({ method: 'POST', path: `${path}/stock`, body: { delta }, headers })).status === 200)
+    history.stockChanges.push({ saleId, delta });
+  if (random.percent(10))
+    await caller.once({
+      method: 'PATCH',
+      path,
+      body: { price: { amount: 100 * (1 + random.below(99)), currency: 'USD' } },
+    });
+  if (random.percent(5))
+    for (const paused of [true, false]) await caller.insist({ method: 'PATCH', path, body: { paused } });
+
+  const { body } = await caller.once({ method: 'GET', path: `${path}/orders?status=confirmed&limit=3` });
+  for (const { id } of body?.items ?? [])
+    await caller.once({ method: 'POST', path: `/v1/admin/orders/${id}/refund`, body: { restock: random.percent(80) } });
+  await sleep(100);
+}

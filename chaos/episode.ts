@@ -1,0 +1,155 @@
+import { times } from '../test/support/client.js';
+import { sleep, until } from '../test/support/wait.js';
+import { Caller } from './caller.js';
+import { checkAnswers } from './checker/answers.js';
+import { type Complain, readFeed, readTable } from './checker/facts.js';
+import { checkLines } from './checker/lines.js';
+import { checkMoney } from './checker/money.js';
+import { checkStock } from './checker/stock.js';
+import { click, operate, type Stage, visit } from './crowd.js';
+import { FAULTS } from './faults.js';
+import { History, type SalePlan } from './history.js';
+import type { Random } from './random.js';
+import type { Member, World } from './world.js';
+
+const BUYERS_AT_ONCE = 40;
+const PATIENCE_MS = 90_000;
+
+export interface Outcome {
+  problems: string[];
+  requests: number;
+  yeses: number;
+  payments: number;
+  /** For each step, from the return of what failed until both API instances had sold again. */
+  recoveries: { faults: string[]; ms: number }[];
+}
+
+async function makeSales({ world, history }: Stage, name: string): Promise<string> {
+  const [api] = world.apis as [Member];
+  const groupId = `${name}-group`;
+  await api.admin('POST', '/groups', { id: groupId, title: 'Sizes', limitPerBuyer: history.groupLimit });
+  const kinds: (Omit<SalePlan, 'id'> & { shards?: number; startsAt?: string })[] = [
+    { stock: 60, limitPerBuyer: 2 },
+    { stock: 40, limitPerBuyer: 1, shards: 4 },
+    { stock: 12, limitPerBuyer: 2, waitlist: true },
+    { stock: 12, limitPerBuyer: 1, allocation: 'draw', startsAt: new Date(Date.now() + 6000).toISOString() },
+    ...times(2, (i) => ({ stock: 10, limitPerBuyer: 1, groupId, waitlist: i === 0 })),
+  ];
+  history.sales = kinds.map((kind, i) => ({ ...kind, id: `${name}-${i}` }));
+  for (const sale of history.sales)
+    await api.createSale({ ...sale, holdSeconds: 2, price: { amount: 500, currency: 'USD' } });
+  return api.createSale({ id: `${name}-probe`, stock: 1_000_000, price: { amount: 0, currency: 'USD' } });
+}
+
+async function timeRecovery({ apis }: World, saleId: string): Promise<number> {
+  const from = performance.now();
+  const sells = async (api: Member) =>
+    (await api.buy(saleId, `probe-${performance.now()}`, { prefer: 'wait=1' })).status === 201;
+  await Promise.all(apis.map((api) => until(() => sells(api), PATIENCE_MS)));
+  return performance.now() - from;
+}
+
+/** Lets every short hold and open payment run out, and then buys whatever is left, to show that it is on sale. */
+async function settle(stage: Stage, complain: Complain): Promise<void> {
+  const { world, history, caller } = stage;
+  const saleIds = history.sales.map(({ id }) => id);
+  const read = (table: string) => readTable(world.database, table, saleIds);
+  for (const id of saleIds)
+    await caller.insist({
+      method: 'PATCH',
+      path: `/v1/admin/sales/${id}`,
+      body: { holdSeconds: 86_400, paused: false },
+    });
+  const isAtRest = async () =>
+    (await read('sales')).every(({ line }) => JSON.parse(line).draw?.drawnAt !== null) &&
+    (await read('orders')).every(
+      ({ status, expires_at }) => status !== 'held' || Number(expires_at) > Date.now() + 3_600_000,
+    ) &&
+    (await read('payments')).every(({ status }) => status !== 'pending' && status !== 'refund_due');
+  await until(() => sleep(200).then(isAtRest), PATIENCE_MS).catch(() =>
+    complain('stranded: holds, payments or a draw never came to rest'),
+  );
+
+  let buyers = 0;
+  async function isSoldOut() {
+    const left = (await read('sales')).flatMap(({ id, stock, held, sold }) =>
+      times(Math.max(0, stock - held - sold), () => id),
+    );
+    await Promise.all(
+      left.map((saleId) => click(stage, { saleId, buyerId: `last-${buyers++}`, quantity: 1, key: undefined }, 1)),
+    );
+    return left.length === 0;
+  }
+  await until(isSoldOut, PATIENCE_MS).catch(() => complain('stranded: units are in no order, and cannot be bought'));
+}
+
+/** New sales, a crowd, these steps of faults, and then the reckoning. */
+export async function runEpisode(
+  world: World,
+  random: Random,
+  steps: string[][],
+  feed: { after: string },
+): Promise<Outcome> {
+  const history = new History();
+  const stage = { world, history, caller: new Caller(world, history, random.fork('calls')) };
+  const problems: string[] = [];
+  const complain: Complain = (problem) => problems.push(problem);
+  const name = `e${random.below(2 ** 30)}`;
+  const probeId = await makeSales(stage, name);
+
+  let [isOn, cursor] = [true, feed.after];
+  async function poll() {
+    const { body } = await sleep(
+      200,
+      await stage.caller.once({ method: 'GET', path: `/v1/admin/events?limit=1000&after=${cursor}` }),
+    );
+    history.polled.push(...(body?.items ?? []));
+    cursor = body?.next ?? cursor;
+  }
+  const actors = [...times(BUYERS_AT_ONCE, () => visit), operate, poll].map(async (act, i) => {
+    for (const own = random.fork(i); isOn; ) await act(stage, own);
+  });
+
+  const recoveries: Outcome['recoveries'] = [];
+  try {
+    for (const [i, faults] of steps.entries()) {
+      await sleep(700);
+      await Promise.all(faults.map((fault) => FAULTS[fault]?.run(stage, random.fork(`${i} ${fault}`))));
+      recoveries.push({ faults, ms: await timeRecovery(world, probeId) });
+    }
+  } finally {
+    isOn = false;
+    await Promise.all(actors);
+  }
+  await settle(stage, complain);
+
+  const [api] = world.apis as [Member];
+  const saleIds = history.sales.map(({ id }) => id);
+  const read = (table: string) => readTable(world.database, table, saleIds);
+  const { events, next } = await until(() => readFeed(api, feed.after));
+  const trades = [...world.provider.trades.values()].filter(({ mark }) => mark?.includes(name));
+  const facts = {
+    sales: await read('sales'),
+    orders: await read('orders'),
+    payments: await read('payments'),
+    line: await read('line'),
+    events,
+    trades,
+  };
+  for (const check of [checkStock, checkAnswers, checkMoney, checkLines]) check(history, facts, complain);
+  for (const complaint of world.provider.complaints.splice(0)) complain(`provider: ${complaint}`);
+  for (const id of [...saleIds, probeId]) {
+    for (const problem of await until(async () => (await api.audit(id)).problems))
+      complain(`audit of ${id}: ${problem}`);
+    await api.admin('PATCH', `/sales/${id}`, { startsAt: '2020-01-01T00:00:00Z', endsAt: '2020-01-02T00:00:00Z' });
+  }
+  feed.after = next;
+  const payments = trades.filter(({ state }) => state === 'paid').length;
+  return {
+    problems,
+    requests: history.requests,
+    yeses: new Set(history.yeses.map(({ orderId }) => orderId)).size,
+    payments,
+    recoveries,
+  };
+}

@@ -1,0 +1,47 @@
+import type { Json } from '../test/support/client.js';
+
+/** From before a request was sent until its reply came, by `performance.now()`. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+export interface SalePlan {
+  id: string;
+  stock: number;
+  limitPerBuyer: number;
+  groupId?: string;
+  waitlist?: boolean;
+  allocation?: 'draw';
+}
+
+/** What clients were told during one episode. */
+export class History {
+  requests = 0;
+  /** Requests that got a 503 or no answer. */
+  failures = 0;
+  sales: SalePlan[] = [];
+  readonly groupLimit = 1;
+  readonly yeses: (Span & {
+    saleId: string;
+    buyerId: string;
+    quantity: number;
+    key: string | undefined;
+    orderId: string;
+  })[] = [];
+  /** Final refusals of requests with a key. */
+  readonly noes: (Span & { key: string; code: string })[] = [];
+  readonly cancels: (Span & { orderId: string })[] = [];
+  readonly joins: (Span & { saleId: string; buyerId: string })[] = [];
+  readonly stockChanges: { saleId: string; delta: number }[] = [];
+  /** What a poller of the feed saw as it went. */
+  readonly polled: Json[] = [];
+  /** Answers that no fault excuses. */
+  readonly oddities: string[] = [];
+  /** From a backup until its restore. What was told then may be undone. */
+  undone: (Span & { trades: Set<string> }) | undefined;
+
+  stands({ from, to }: Span): boolean {
+    return !this.undone || to < this.undone.from || from > this.undone.to;
+  }
+}

@@ -1,0 +1,91 @@
+# nginx, two API instances, a worker, Redis and PostgreSQL. Set the three secrets, each from `openssl rand -hex 32`, then:
+#   docker compose -f deploy/compose.yaml up --build
+name: doorbuster
+
+x-image: &image
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+
+x-files: &files
+  nofile:
+    soft: 65536
+    hard: 65536
+
+x-instance: &instance
+  <<: *image
+  environment:
+    DOORBUSTER_ADMIN_TOKEN: ${DOORBUSTER_ADMIN_TOKEN:?}
+    DOORBUSTER_JWT_SECRET: ${DOORBUSTER_JWT_SECRET:?}
+    DOORBUSTER_DATABASE: postgres://doorbuster:${POSTGRES_PASSWORD:?}@postgres/doorbuster
+    DOORBUSTER_REDIS: redis://redis
+    DOORBUSTER_PUBLIC_URL: ${DOORBUSTER_PUBLIC_URL:-http://127.0.0.1:8080}
+    DOORBUSTER_LOGIN_URL: ${DOORBUSTER_LOGIN_URL:-}
+    # Only nginx publishes a port.
+    DOORBUSTER_TRUST_PROXY: uniquelocal
+  ulimits: *files
+  restart: unless-stopped
+  stop_grace_period: 30s
+  depends_on:
+    postgres:
+      condition: service_healthy
+    redis:
+      condition: service_healthy
+
+services:
+  api-1:
+    <<: *instance
+    command: [serve, --role, api]
+  api-2:
+    <<: *instance
+    command: [serve, --role, api]
+  worker:
+    <<: *instance
+    command: [serve, --role, worker]
+
+  pages:
+    <<: *image
+    command: [pages, /pages]
+    volumes: [pages:/pages]
+
+  nginx:
+    image: nginx:stable
+    ports: ["127.0.0.1:8080:8080"]
+    volumes:
+      - ./nginx.conf:/etc/nginx/nginx.conf:ro
+      - pages:/var/www/doorbuster:ro
+    ulimits: *files
+    restart: unless-stopped
+    depends_on:
+      api-1:
+        condition: service_healthy
+      api-2:
+        condition: service_healthy
+      pages:
+        condition: service_completed_successfully
+
+  redis:
+    image: redis:7
+    command: [redis-server, --maxmemory-policy, noeviction, --appendonly, "yes"]
+    volumes: [redis:/data]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, redis-cli, ping]
+      interval: 2s
+
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: doorbuster
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?}
+    volumes: [postgres:/var/lib/postgresql/data]
+    restart: unless-stopped
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, doorbuster]
+      interval: 2s
+      start_period: 60s
+
+volumes:
+  pages:
+  redis:
+  postgres:

@@ -1,0 +1,67 @@
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { runEpisode } from '../../chaos/episode.js';
+import { Random } from '../../chaos/random.js';
+import { startWorld } from '../../chaos/world.js';
+import { hasRedis } from '../support/backends.js';
+import { tempFolder } from '../support/daemon.js';
+import { findPostgres, ROOT } from '../support/programs.js';
+
+type Patch = [file: string, find: string | RegExp, replacement: string];
+
+/** A copy of the built product with a fault put in. */
+function mutant(...patches: Patch[]): string {
+  const folder = tempFolder();
+  for (const part of ['dist', 'package.json']) cpSync(join(ROOT, part), join(folder, part), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  for (const [file, find, replacement] of patches) {
+    const code = readFileSync(join(folder, 'dist', file), 'utf8');
+    expect(code).toMatch(find);
+    writeFileSync(join(folder, 'dist', file), code.replace(find, replacement));
+  }
+  return join(folder, 'dist/cli/main.js');
+}
+
+async function run(steps: string[][], main?: string) {
+  const world = await startWorld({ gate: 'single', ledger: 'postgres', main });
+  return runEpisode(world, new Random('npm test'), steps, { after: '0' }).finally(world.stop);
+}
+
+it('has a checker that imports nothing from the product', () => {
+  const folder = join(ROOT, 'chaos/checker');
+  expect(readdirSync(folder).filter((name) => readFileSync(join(folder, name), 'utf8').includes('/src/'))).toEqual([]);
+});
+
+describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout: 400_000 }, () => {
+  it('breaks no promise', async () => {
+    const { problems, yeses, payments } = await run([
+      ['api killed', 'redis wiped', 'buyers hang up'],
+      ['lock holder killed'],
+      ['redis back from an old snapshot', 'database replies cut'],
+      ['database killed', 'redis replies cut'],
+      ['clocks a minute off'],
+    ]);
+    expect([problems, yeses > 50, payments > 5]).toEqual([[], true, true]);
+  });
+
+  it('catches a ledger with its guard removed', async () => {
+    const main = mutant(
+      ['ledger/claim-writes.js', 'availableOf(sale.counts)', 'Infinity'],
+      ['ledger/migrations.js', ' and held + sold <= stock', ''],
+    );
+    expect((await run([['workers frozen'], ['redis back from an old snapshot']], main)).problems).toContainEqual(
+      expect.stringMatching(/^oversold/),
+    );
+  });
+
+  it('catches a reply that is sent before the commit', async () => {
+    const main = mutant(
+      ['engine/buying.js', "kind: 'queued'", "kind: 'placed'"],
+      ['engine/buying.js', 'purchase.waitMs', '0'],
+    );
+    expect((await run([['workers frozen', 'redis back from an old snapshot']], main)).problems).toContainEqual(
+      expect.stringMatching(/^lost yes/),
+    );
+  });
+});

@@ -1,0 +1,146 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { anyDatabase, canScaleOut, onEachSqlServer, useRedis } from '../support/backends.js';
+import { ADMIN_TOKEN, Client, type Json, type Reply, tally, times } from '../support/client.js';
+import { Daemon, freePort, tempFolder } from '../support/daemon.js';
+import { startShop } from '../support/in-process.js';
+import { runCli, startInstance } from '../support/instance.js';
+import { describeWith } from '../support/needs.js';
+import { findProgram, ROOT } from '../support/programs.js';
+import { runSql } from '../support/servers.js';
+import { sleep, until } from '../support/wait.js';
+
+const deployFile = (name: string) => readFileSync(join(ROOT, 'deploy', name), 'utf8');
+const NGINX = { name: 'nginx', apt: 'nginx', isInstalled: () => canScaleOut && findProgram('nginx') !== undefined };
+
+describeWith(NGINX, 'behind nginx', () => {
+  const redis = useRedis();
+
+  it('serves the page, caches sales and nothing private, and fails no request in a rolling restart', async () => {
+    const args = ['--redis', redis().url, '--database', await anyDatabase()];
+    const instances = await Promise.all([startInstance(args), startInstance(args)]);
+    const [folder, port] = [tempFolder(), await freePort()];
+    chmodSync(folder, 0o755);
+    await runCli(['pages', join(folder, 'pages')]);
+    const config = deployFile('nginx.conf')
+      .replace(/api-(\d):3000/g, (_, number) => new URL(instances[number - 1]?.url ?? '').host)
+      .replace('listen 8080', `listen 127.0.0.1:${port}`)
+      .replaceAll('/var/www/doorbuster', join(folder, 'pages'))
+      .replace('/var/cache/nginx/doorbuster', join(folder, 'cache'))
+      .replace('/run/nginx.pid', join(folder, 'pid'))
+      .replace(
+        'http {',
+        `http { ${['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${join(folder, name)};`).join(' ')}`,
+      );
+    writeFileSync(join(folder, 'nginx.conf'), config);
+    const front = new Client(`http://127.0.0.1:${port}`);
+    const nginx = new Daemon(
+      String(findProgram('nginx')),
+      ['-e', 'stderr', '-c', join(folder, 'nginx.conf'), '-g', 'daemon off;'],
+      () => front.get('/readyz'),
+    );
+    await nginx.start();
+    onTestFinished(
+      async () => void (await Promise.all([nginx.stop('SIGTERM'), ...instances.map(({ daemon }) => daemon.stop())])),
+    );
+
+    const script = /assets\/[\w-]+\.js/.exec((await front.get('/')).body)?.[0];
+    expect((await front.get(`/${script}`, { 'accept-encoding': 'gzip' })).headers).toMatchObject({
+      'content-encoding': 'gzip',
+      'content-type': 'text/javascript',
+    });
+    expect([(await front.get('/admin/')).status, (await front.get('/metrics')).status]).toEqual([200, 404]);
+    const saleId = await front.createSale({ stock: 1_000_000 });
+    await until(async () => (await front.get(`/v1/sales/${saleId}`)).headers['x-cache'] === 'HIT');
+
+    const replies: Reply[] = [];
+    let isOn = true;
+    const crowd = times(10, async (i) => {
+      for (let n = 0; isOn; n++) replies.push(await sleep(5, await front.buy(saleId, `b${i}-${n}`)));
+    });
+    for (const { daemon } of instances) {
+      await sleep(500);
+      expect(await daemon.stop('SIGTERM')).toBe(0);
+      await daemon.start();
+      // nginx leaves an instance alone for its fail_timeout.
+      await sleep(3100);
+    }
+    isOn = false;
+    await Promise.all(crowd);
+    expect(Object.keys(tally(replies)).filter((status) => status !== '201' && status !== '202')).toEqual([]);
+    await until(async () => (await front.sale(saleId)).held === replies.length);
+    const own = async (buyerId: string) =>
+      (await front.as(buyerId, 'GET', `/v1/sales/${saleId}/orders`)).body.items.length;
+    expect([await own('b0-0'), await own('nobody')]).toEqual([1, 0]);
+  });
+});
+
+it('has alert rules about metrics that exist', async () => {
+  const shop = await startShop();
+  const { body } = await shop.get('/metrics', { authorization: `Bearer ${ADMIN_TOKEN}` });
+  await shop.server.stop();
+  const names = deployFile('alerts.yaml').match(/doorbuster_\w+/g) ?? [];
+  expect([names.length > 5, names.filter((name) => !body.includes(name))]).toEqual([true, []]);
+});
+
+describeWith(
+  { name: 'promtool', apt: 'prometheus', isInstalled: () => findProgram('promtool') !== undefined },
+  'alert rules',
+  () => {
+    it('are valid', () =>
+      expect(String(execFileSync('promtool', ['check', 'rules', join(ROOT, 'deploy/alerts.yaml')]))).toContain(
+        'SUCCESS',
+      ));
+  },
+);
+
+describe.skipIf(!canScaleOut)('doctor', () => {
+  const redis = useRedis(['--maxmemory-policy', 'allkeys-lru', '--maxmemory', '64mb']);
+  async function examine(...args: string[]) {
+    const { code, stdout } = await runCli(['doctor', '--json', ...args]);
+    const findings: Json[] = JSON.parse(stdout).findings;
+    for (const { level, advice } of findings) expect(advice === null).toBe(level === 'ok');
+    return { code, stdout, levels: Object.fromEntries(findings.map(({ check, level }) => [check, level])) };
+  }
+
+  onEachSqlServer((newDatabase) => {
+    it('tells a schema that is missing, current or newer, and migrates nothing', async () => {
+      const database = await newDatabase();
+      for (const _ of [1, 2])
+        expect(await examine('--database', database)).toMatchObject({
+          code: 0,
+          levels: { Schema: 'warn', 'Database clock': 'ok' },
+        });
+      await (await startShop({ database })).server.stop();
+      expect((await examine('--database', database)).levels.Schema).toBe('ok');
+      await runSql(database, "insert into doorbuster_migrations values ('999-future')");
+      if (database.startsWith('postgres'))
+        await runSql(database, `alter database ${new URL(database).pathname.slice(1)} set synchronous_commit = off`);
+      const durability = database.startsWith('postgres')
+        ? { synchronous_commit: 'fail' }
+        : { innodb_flush_log_at_trx_commit: 'ok' };
+      expect(await examine('--database', database)).toMatchObject({
+        code: 1,
+        levels: { Schema: 'fail', ...durability },
+      });
+    });
+  });
+
+  it('finds what is wrong with Redis, and a database that is away, without showing its password', async () => {
+    const { code, stdout, levels } = await examine(
+      '--redis',
+      redis().url,
+      '--database',
+      `mysql://a:hunter2@127.0.0.1:${await freePort()}/b`,
+    );
+    expect(levels).toMatchObject({
+      'Redis version and eviction': 'fail',
+      'Redis memory': 'warn',
+      'Redis persistence': 'warn',
+      Database: 'fail',
+    });
+    expect([code, stdout.includes('hunter2'), 'Open-file limit' in levels]).toEqual([1, false, true]);
+  });
+});
