@@ -9,9 +9,9 @@ import type { SetUp } from './set-ups.js';
 const HOLDS = 100_000;
 
 /** No server can place this many in one second, so the holds are placed first and then given one end. */
-async function endHoldsAt({ shop, database }: SetUp, saleId: string, time: number): Promise<void> {
+async function endHoldsAt({ shop, servers }: SetUp, saleId: string, time: number): Promise<void> {
   const text = `update doorbuster_orders set expires_at = ${time} where sale_id = '${saleId}' and status = 'held'`;
-  if (database) await runSql(database, text);
+  if (servers) await runSql(servers.database, text);
   else new Database(join(shop.cwd, 'doorbuster-data/doorbuster.db')).exec(text).close();
 }
 

@@ -17,17 +17,27 @@ export interface Load {
   p99Ms: number;
 }
 
+let buyersSoFar = 0;
+
 /** A file of real tokens for new buyers. Their ids are in no order, as an index would meet them in a real rush. */
 export function newCrowd(buyers: number): string {
   const file = join(tempFolder(), 'tokens');
   const ids = randomBytes(buyers * 8);
+  // The first half alone is distinct too, for the baseline whose buyers are 31-bit integers.
+  for (let i = 0; i < buyers; i++) ids.writeUInt32BE(Math.imul(++buyersSoFar, 2_654_435_761) & 0x7fff_ffff, i * 8);
   writeFileSync(file, times(buyers, (i) => tokenOf(ids.toString('hex', i * 8, i * 8 + 8))).join('\n'));
   return file;
 }
 
-export async function sendLoad(url: string, crowd: string, seconds: number, keyed = false): Promise<Load> {
+export async function sendLoad(
+  url: string,
+  crowd: string,
+  seconds: number,
+  keyed = false,
+  connections = CONNECTIONS,
+): Promise<Load> {
   const script = join(import.meta.dirname, 'crowd.lua');
-  const args = ['-t1', `-c${CONNECTIONS}`, `-d${seconds}s`, '--timeout', '10s', '-s', script, url];
+  const args = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', script, url];
   const { stdout } = await promisify(execFile)('wrk', [...args, '--', crowd, keyed ? 'keyed' : 'plain']);
   const load: Load = JSON.parse(stdout.slice(stdout.lastIndexOf('{')));
   check(load.lost === 0, `${load.lost} requests to ${url} got no answer`);
@@ -46,4 +56,40 @@ export function median(values: number[]): number {
 /** The most memory that the process has ever had resident. Linux only. */
 export function peakMegabytes(pid: number): number {
   return Math.round(Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024);
+}
+
+export interface Plan {
+  rounds: number;
+  seconds: number;
+  /** Where to write the chart. */
+  svg?: string | undefined;
+}
+
+/** More than any set-up answers in a second, so that no buyer comes twice. */
+export const BUYERS_A_SECOND = 60_000;
+
+export const rateOf = ({ answers, seconds }: Load) => Math.round(answers / seconds);
+
+/** Takes turns between the kinds of work after a warm-up, so that a noisy minute falls on all alike. */
+export async function inRounds<Result>(
+  works: ((crowd: string, seconds: number) => Promise<Result>)[],
+  plan: Plan,
+): Promise<Result[][]> {
+  const results = works.map((): Result[] => []);
+  for (let round = 0; round <= plan.rounds; round++) {
+    console.error(round === 0 ? 'Warming up' : `Round ${round} of ${plan.rounds}`);
+    const seconds = round === 0 ? 1 : plan.seconds;
+    const crowd = newCrowd(BUYERS_A_SECOND * seconds);
+    for (const [i, work] of works.entries()) {
+      const result = await work(crowd, seconds);
+      if (round > 0) results[i]?.push(result);
+    }
+  }
+  return results;
+}
+
+/** The processor time that the process has used. Linux only. */
+export function cpuSeconds(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ') ?? [];
+  return (Number(fields[11]) + Number(fields[12])) / 100;
 }

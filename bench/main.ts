@@ -1,18 +1,35 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { findProgram } from '../test/support/programs.js';
+import { cores } from './cores.js';
+import { costs } from './costs.js';
+import { crowds } from './crowds.js';
+import { draw } from './draw.js';
+import { events } from './events.js';
 import { expiry } from './expiry.js';
+import { growth } from './growth.js';
+import type { Plan } from './load.js';
 import { SET_UPS, type SetUp } from './set-ups.js';
-import { type Plan, throughput } from './throughput.js';
+import { throughput } from './throughput.js';
 
-const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = { throughput, expiry };
+const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
+  throughput,
+  costs,
+  cores,
+  growth,
+  crowds,
+  expiry,
+  draw,
+  events,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     on: { type: 'string', default: Object.keys(SET_UPS).join() },
     rounds: { type: 'string', default: '3' },
-    seconds: { type: 'string', default: '5' },
+    seconds: { type: 'string', default: '4' },
+    svg: { type: 'string' },
   },
 });
 if (!findProgram('wrk')) throw new Error('The benchmark needs wrk: sudo apt-get install wrk');
@@ -29,7 +46,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
       else console.log(`Leaving out ${key}: it is unknown, or its servers are not installed`);
     }
     console.log(`\n${name}`);
-    await part(setUps, { rounds: Number(values.rounds), seconds: Number(values.seconds) });
+    await part(setUps, { rounds: Number(values.rounds), seconds: Number(values.seconds), svg: values.svg });
   } finally {
     await Promise.all(setUps.map((setUp) => setUp.stop()));
   }

@@ -1,13 +1,20 @@
 import { type Instance, startInstance } from '../test/support/instance.js';
 import { findMariadb, findPostgres, findRedis } from '../test/support/programs.js';
-import { createDatabase, startMariadb, startPostgres, startRedis, type TestServer } from '../test/support/servers.js';
+import {
+  createDatabase,
+  type RedisServer,
+  startMariadb,
+  startPostgres,
+  startRedis,
+  type TestServer,
+} from '../test/support/servers.js';
 
 export interface SetUp {
   name: string;
   shop: Instance;
   /** The flags that name its Redis and database. */
   flags: string[];
-  database?: string;
+  servers?: { redis: RedisServer; sql: TestServer; database: string };
   stop(): Promise<unknown>;
 }
 
@@ -16,7 +23,13 @@ async function onRedis(name: string, startSql: () => Promise<TestServer>): Promi
   const database = await createDatabase(sql.url);
   const flags = ['--redis', redis.url, '--database', database];
   const shop = await startInstance(flags);
-  return { name, shop, flags, database, stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]) };
+  return {
+    name,
+    shop,
+    flags,
+    servers: { redis, sql, database },
+    stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]),
+  };
 }
 
 /** Each with default settings, so every commit is synced to disk. Those whose servers are not installed are absent. */
@@ -25,6 +38,6 @@ export const SET_UPS: Record<string, (() => Promise<SetUp>) | undefined> = {
     const shop = await startInstance();
     return { name: 'embedded', shop, flags: [], stop: () => shop.daemon.stop() };
   },
-  mariadb: findRedis() && findMariadb() ? () => onRedis('Redis + MariaDB', startMariadb) : undefined,
-  postgres: findRedis() && findPostgres() ? () => onRedis('Redis + PostgreSQL', startPostgres) : undefined,
+  mariadb: findRedis() && findMariadb() ? () => onRedis('MariaDB', startMariadb) : undefined,
+  postgres: findRedis() && findPostgres() ? () => onRedis('PostgreSQL', startPostgres) : undefined,
 };

@@ -1,87 +1,95 @@
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 import { printTable } from '../src/cli/output.js';
-import type { Client } from '../test/support/client.js';
-import { Daemon, freePort } from '../test/support/daemon.js';
-import { sleep, until } from '../test/support/wait.js';
-import { CONNECTIONS, check, type Load, median, newCrowd, peakMegabytes, sendLoad } from './load.js';
+import { type Baseline, startBare, startLuaStream, startNginx } from './baselines.js';
+import { barChart } from './chart.js';
+import { check, cpuSeconds, inRounds, type Load, median, type Plan, peakMegabytes, rateOf, sendLoad } from './load.js';
+import { atFullSpeed, measureOrders, measureRefusals } from './selling.js';
 import type { SetUp } from './set-ups.js';
 
-export interface Plan {
-  rounds: number;
-  seconds: number;
+interface Result extends Load {
+  /** Of Doorbuster's process, for each answer. */
+  cpuMicros?: number;
 }
 
-/** More than any set-up answers in a second, so that no buyer comes twice. */
-const BUYERS_A_SECOND = 60_000;
-
-const answered = (shop: Client, answer: string) => shop.metric(`doorbuster_purchase_answers_total{answer="${answer}"}`);
-
-async function measureOrders(shop: Client, crowd: string, seconds: number): Promise<Load> {
-  const saleId = await shop.createSale({ stock: 100_000_000, holdSeconds: 86_400 });
-  const before = await answered(shop, 'placed');
-  const load = await sendLoad(`${shop.url}/v1/sales/${saleId}/orders`, crowd, seconds);
-  await sleep(300);
-  await until(async () => (await shop.metric('doorbuster_waiting_requests')) === 0);
-
-  const placed = (await answered(shop, 'placed')) - before;
-  const { held } = await shop.sale(saleId);
-  check(load.refusals === 0 && (await answered(shop, 'queued')) === 0, 'not every answer was a 201');
-  // The requests that were under way when the load stopped are in the ledger and not in its count.
-  check(
-    held === placed && held >= load.answers && held <= load.answers + CONNECTIONS,
-    `${load.answers} yeses, ${held} orders`,
-  );
-  check((await shop.audit(saleId)).ok, 'the audit failed');
-  // As after a real sale, its gate is retired while the next ones run.
-  await shop.admin('PATCH', `/sales/${saleId}`, { startsAt: '2020-01-01T00:00:00Z', endsAt: '2020-01-02T00:00:00Z' });
-  return load;
+interface Work {
+  name: string;
+  /** The name of the work that it is compared with, beside bare `node:http`. */
+  against?: string;
+  run(crowd: string, seconds: number): Promise<Result>;
 }
 
-async function measureRefusals(shop: Client, crowd: string, seconds: number, keyed: boolean): Promise<Load> {
-  const saleId = await shop.createSale({ stock: 1 });
-  await shop.win(saleId, 'winner');
-  const before = await answered(shop, 'sold_out');
-  const load = await sendLoad(`${shop.url}/v1/sales/${saleId}/orders`, crowd, seconds, keyed);
-  const soldOut = (await answered(shop, 'sold_out')) - before;
-  check(load.refusals === load.answers && soldOut >= load.answers, 'not every answer was "sold out"');
-  return load;
-}
+const NGINX = 'nginx + Redis Lua: sold out';
 
-/** Takes turns between the yardstick and each kind of work, so that a noisy minute falls on all alike. */
-export async function throughput(setUps: SetUp[], { rounds, seconds }: Plan): Promise<void> {
-  const port = await freePort();
-  const bare = new Daemon(process.execPath, [join(import.meta.dirname, 'bare-server.mjs'), String(port)], Boolean);
-  await bare.start();
-
-  type Work = [string, (crowd: string, seconds: number) => Promise<Load>];
-  const works: Work[] = [
-    ['bare node:http, fixed reply', (crowd, time) => sendLoad(`http://127.0.0.1:${port}/`, crowd, time)],
-    ...setUps.flatMap(({ name, shop }): Work[] => [
-      [`${name}: committed orders`, (crowd, time) => measureOrders(shop, crowd, time)],
-      [`${name}: sold out, no key`, (crowd, time) => measureRefusals(shop, crowd, time, false)],
-      [`${name}: sold out, with a key`, (crowd, time) => measureRefusals(shop, crowd, time, true)],
-    ]),
+function worksOf({ name, shop }: SetUp): Work[] {
+  const timed = (crowd: string, seconds: number, keyed: boolean) => async (url: string) => {
+    const before = cpuSeconds(shop.daemon.pid);
+    const load = await atFullSpeed(crowd, seconds, keyed)(url);
+    return { ...load, cpuMicros: (1e6 * (cpuSeconds(shop.daemon.pid) - before)) / load.answers };
+  };
+  return [
+    {
+      name: `${name}: committed orders`,
+      against: `${name}: lua-stream`,
+      run: (crowd, time) => measureOrders(shop, timed(crowd, time, false)),
+    },
+    {
+      name: `${name}: sold out, no key`,
+      against: NGINX,
+      run: (crowd, time) => measureRefusals(shop, timed(crowd, time, false)),
+    },
+    { name: `${name}: sold out, with a key`, run: (crowd, time) => measureRefusals(shop, timed(crowd, time, true)) },
   ];
-  const loads = works.map((): Load[] => []);
-  for (let round = 0; round <= rounds; round++) {
-    console.error(round === 0 ? 'Warming up' : `Round ${round} of ${rounds}`);
-    const time = round === 0 ? 1 : seconds;
-    const crowd = newCrowd(BUYERS_A_SECOND * time);
-    for (const [i, [, run]] of works.entries()) {
-      const load = await run(crowd, time);
-      if (round > 0) loads[i]?.push(load);
-    }
-  }
-  await bare.stop();
+}
 
-  const rates = loads.map((runs) => runs.map((load) => Math.round(load.answers / load.seconds)));
+export async function throughput(setUps: SetUp[], plan: Plan): Promise<void> {
+  const bare = await startBare();
+  const redis = setUps.find(({ servers }) => servers)?.servers?.redis;
+  const nginx = redis && (await startNginx(redis));
+  const baselines: Baseline[] = nginx ? [bare, nginx] : [bare];
+  const works: Work[] = [
+    { name: 'bare node:http, fixed reply', run: (crowd, time) => sendLoad(bare.url, crowd, time) },
+  ];
+  async function refusedByNginx(crowd: string, time: number) {
+    const load = await sendLoad(String(nginx?.url), crowd, time);
+    check(load.refusals === load.answers, 'nginx did not refuse everyone');
+    return load;
+  }
+  if (nginx) works.push({ name: NGINX, run: refusedByNginx });
+
+  for (const setUp of setUps) {
+    works.push(...worksOf(setUp));
+    const luaStream = setUp.servers && (await startLuaStream(setUp.servers));
+    if (!luaStream) continue;
+    baselines.push(luaStream);
+    // A second of its replies takes its consumer many to commit, with the cores to itself.
+    const run = async (crowd: string) => {
+      const { load, orders, seconds } = await luaStream.sell(atFullSpeed(crowd, 1));
+      return { ...load, answers: orders, seconds };
+    };
+    works.push({ name: `${setUp.name}: lua-stream`, run });
+  }
+  const results = await inRounds(
+    works.map(({ run }) => run),
+    plan,
+  ).finally(() => Promise.all(baselines.map(({ stop }) => stop())));
+
+  const rates = new Map(works.map(({ name }, i) => [name, median(results[i]?.map(rateOf) ?? [])]));
+  const ratio = (name: string, other = '') =>
+    rates.has(other) ? (Number(rates.get(name)) / Number(rates.get(other))).toFixed(2) : null;
   printTable([
-    ['WORK', 'A SECOND', 'OF BARE', 'P99 MS', 'ROUNDS'],
-    ...works.map(([name], i) => {
-      const rate = median(rates[i] ?? []);
-      const p99 = median(loads[i]?.map(({ p99Ms }) => p99Ms) ?? []);
-      return [name, rate, (rate / median(rates[0] ?? [])).toFixed(2), p99.toFixed(1), rates[i]?.join(' ')];
+    ['WORK', 'A SECOND', 'OF BARE', 'OF LUA-STREAM OR NGINX', 'CPU µS', 'ROUNDS'],
+    ...works.map(({ name, against }, i) => {
+      const cpuMicros = median(results[i]?.map((result) => result.cpuMicros ?? 0) ?? []);
+      return [
+        name,
+        rates.get(name),
+        ratio(name, works[0]?.name),
+        ratio(name, against),
+        Math.round(cpuMicros) || null,
+        results[i]?.map(rateOf).join(' '),
+      ];
     }),
   ]);
   for (const { name, shop } of setUps) console.log(`Peak memory, ${name}: ${peakMegabytes(shop.daemon.pid)} MB`);
+  if (plan.svg) writeFileSync(plan.svg, barChart(rates));
 }

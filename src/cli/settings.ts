@@ -17,7 +17,8 @@ export interface ServeFlags {
   redis?: string | undefined;
   namespace: string;
   role: Role;
-  maxRate?: number;
+  workers?: number;
+  maxRate?: number | undefined;
   buyerRate: number;
   jwksUrl?: string;
   jwtIssuer?: string;
@@ -86,6 +87,7 @@ export function addServeFlags(command: Command): Command {
       .default('doorbuster')
       .argParser(matching(/^[\w.:-]{1,64}$/, 'Use up to 64 letters, digits and . : _ -')),
     setting('--role <role>', 'api answers requests, worker records and expires orders').choices(ROLES).default('all'),
+    setting('--workers <n>', 'processes that share the port, to use more cores').default(1).argParser(integer(1, 256)),
     setting('--max-rate <n>', 'purchase requests a second that this instance takes').argParser(integer(1, 10_000_000)),
     setting('--buyer-rate <n>', 'attempts a second for one buyer on one sale; 0 for no limit')
       .default(5)
@@ -154,6 +156,8 @@ export function readSettings(flags: ServeFlags): Settings {
   if (flags.role !== 'all' && !redis) {
     throw new Failure(`--role ${flags.role} needs --redis: without it, instances have no queue in common.`);
   }
+  if ((flags.workers ?? 1) > 1 && !redis)
+    throw new Failure('--workers needs --redis: without it, processes have no gate in common.');
   if (redis) {
     const needed = { '--database': database, [ADMIN_TOKEN.variable]: adminToken, [JWT_SECRET.variable]: jwtSecret };
     const missing = Object.keys(needed).filter((name) => !needed[name]);

@@ -40,6 +40,9 @@ export class Monitor {
     });
   }
 
+  /** The text of all metrics. With several processes on one port, it is replaced by one that asks them all. */
+  scrape = (): Promise<string> => this.registry.metrics();
+
   /** Tallied in a plain map until the next scrape: hashing labels for each request would cost more than a refusal. */
   answered(answer: string): void {
     this.#answers.set(answer, (this.#answers.get(answer) ?? 0) + 1);
@@ -58,13 +61,14 @@ export class Monitor {
     return new Counter({ name, help, labelNames, registers: [this.registry] });
   }
 
-  /** A gauge that is read afresh for each scrape. */
+  /** A gauge that is read afresh for each scrape. One with labels reads what all processes share, so is not added up. */
   gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void | Promise<void>): void {
     new Gauge({
       name,
       help,
       labelNames,
       registers: [this.registry],
+      aggregator: labelNames.length > 0 ? 'max' : 'sum',
       collect() {
         this.reset();
         return read(this);

@@ -1,6 +1,8 @@
+import cluster from 'node:cluster';
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
-import { addServeFlags, readSettings, type ServeFlags } from '../settings.js';
+import type { Logger } from 'pino';
+import { addServeFlags, readSettings, type ServeFlags, type Settings } from '../settings.js';
 import { VERSION } from '../version.js';
 import { welcome } from '../welcome.js';
 
@@ -13,26 +15,41 @@ function tuneHeap(): void {
   setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
-async function serve(flags: ServeFlags): Promise<void> {
-  const settings = readSettings(flags);
-  // Loaded here, so that the other commands start quickly.
-  const [{ startServer }, { createLog }, { collectDefaultMetrics }] = await Promise.all([
+/** The server's modules are loaded here, so that the other commands start quickly. */
+async function start(
+  settings: Settings,
+  log: Logger,
+): Promise<{ url: string; folder?: string; stop(): Promise<void> }> {
+  const { workers = 1, maxRate } = settings;
+  const { superviseWorkers, joinWorkers } = await import('../workers.js');
+  if (workers > 1 && cluster.isPrimary) return superviseWorkers(workers, log);
+
+  const [{ startServer }, { collectDefaultMetrics }] = await Promise.all([
     import('../server.js'),
-    import('../log.js'),
     import('prom-client'),
   ]);
   tuneHeap();
-  const log = createLog(settings.logLevel);
-  const server = await startServer(settings, log);
+  const server = await startServer({ ...settings, maxRate: maxRate && Math.ceil(maxRate / workers) }, log);
   collectDefaultMetrics({ register: server.engine.monitor.registry });
+  if (workers > 1) joinWorkers(server.url, server.engine.monitor);
+  return server;
+}
+
+async function serve(flags: ServeFlags): Promise<void> {
+  const settings = readSettings(flags);
+  const log = (await import('../log.js')).createLog(settings.logLevel);
+  const server = await start(settings, log);
+
   // The handlers stay: under npm, one Ctrl-C arrives twice.
   const signalled = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-
-  const ledger = settings.database?.split(':')[0] ?? 'sqlite';
-  const gate = settings.redis ? 'redis' : 'memory';
-  log.info({ url: server.url, version: VERSION, role: settings.role, ledger, gate }, 'listening');
-  // A log collector gets JSON alone.
-  if (settings.demo || process.stdout.isTTY) process.stdout.write(welcome(server.url, server.folder, settings));
+  if (cluster.isPrimary || flags.workers === 1) {
+    const ledger = settings.database?.split(':')[0] ?? 'sqlite';
+    const gate = settings.redis ? 'redis' : 'memory';
+    log.info({ url: server.url, version: VERSION, role: settings.role, ledger, gate }, 'listening');
+    // A log collector gets JSON alone.
+    if (settings.demo || process.stdout.isTTY)
+      process.stdout.write(welcome(server.url, server.folder ?? settings.data, settings));
+  }
 
   log.info({ signal: await signalled }, 'draining');
   setTimeout(() => {
@@ -41,6 +58,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   }, STOP_TIMEOUT_MS).unref();
   await server.stop();
   log.info('stopped');
+  cluster.worker?.disconnect();
 }
 
 export function addServeCommand(program: Command): void {

@@ -36,8 +36,8 @@ export function operationRoutes(api: Api, engine: Engine, requireAdmin: onReques
     '/metrics',
     { onRequest: requireAdmin, schema: { ...ADMIN, summary: 'Read the Prometheus metrics of this instance' } },
     async (_request, reply) => {
-      const { registry } = engine.monitor;
-      const text = await registry.metrics();
+      const { registry, scrape } = engine.monitor;
+      const text = await scrape();
       return reply.type(registry.contentType).send(text);
     },
   );

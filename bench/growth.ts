@@ -1,0 +1,70 @@
+import { request } from 'undici';
+import { printTable } from '../src/cli/output.js';
+import { ADMIN_TOKEN } from '../test/support/client.js';
+import { sleep, until } from '../test/support/wait.js';
+import { BUYERS_A_SECOND, check, median, newCrowd, peakMegabytes, rateOf } from './load.js';
+import { atFullSpeed, endlessSale, placeOrders } from './selling.js';
+import type { SetUp } from './set-ups.js';
+
+const SLICE_SECONDS = 2;
+
+async function exportedLines(url: string): Promise<number> {
+  let lines = 0;
+  for await (const bytes of (await request(url, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } })).body) {
+    for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) lines++;
+  }
+  return lines;
+}
+
+async function measure({ name, shop, servers }: SetUp) {
+  const saleId = await endlessSale(shop);
+  const held = async (): Promise<number> => (await shop.sale(saleId)).held;
+  const slice = async (seconds: number) =>
+    rateOf(await placeOrders(shop, saleId, atFullSpeed(newCrowd((BUYERS_A_SECOND * seconds) / 2), seconds)));
+  async function rateAt(orders: number) {
+    while ((await held()) < orders) await slice(orders - (await held()) > 200_000 ? 10 : SLICE_SECONDS);
+    return median([await slice(SLICE_SECONDS), await slice(SLICE_SECONDS), await slice(SLICE_SECONDS)]);
+  }
+  const [early, late] = [await rateAt(100_000), await rateAt(1_000_000)];
+  const sellingMb = peakMegabytes(shop.daemon.pid);
+
+  // Embedded, the gate is lost with its process. On Redis the restart only clears the peak of memory.
+  await shop.daemon.stop('SIGKILL');
+  if (servers) await shop.daemon.start();
+  const wipedAt = performance.now();
+  await (servers ? servers.redis.call('flushall') : shop.daemon.start());
+  await until(async () => (await sleep(100, await shop.buy(saleId, 'after-the-wipe'))).status === 201, 300_000);
+  const rebuiltAt = performance.now();
+  const beforeMb = peakMegabytes(shop.daemon.pid);
+  check(
+    (await exportedLines(`${shop.url}/v1/admin/sales/${saleId}/orders.csv`)) === (await held()) + 1,
+    'the export lacks orders',
+  );
+  const exported = `${((performance.now() - rebuiltAt) / 1000).toFixed(0)} s, ${beforeMb} to ${peakMegabytes(shop.daemon.pid)} MB`;
+  const redisMb =
+    servers &&
+    Math.round(Number(/used_memory:(\d+)/.exec(String(await servers.redis.call('info', 'memory')))?.[1]) / 2 ** 20);
+  return [
+    name,
+    early,
+    late,
+    (late / early).toFixed(2),
+    sellingMb,
+    redisMb,
+    ((rebuiltAt - wipedAt) / 1000).toFixed(1),
+    exported,
+  ];
+}
+
+/** One sale that grows to a million orders, whose gate is then lost, and which is then exported. */
+export async function growth(setUps: SetUp[]): Promise<void> {
+  const rows = [];
+  for (const setUp of setUps) {
+    rows.push(await measure(setUp));
+    await setUp.stop();
+  }
+  printTable([
+    ['SET-UP', 'A SECOND AT 100,000', 'AT 1,000,000', 'RATIO', 'PEAK MB', 'REDIS MB', 'REBUILT IN S', 'EXPORT'],
+    ...rows,
+  ]);
+}

@@ -1,0 +1,39 @@
+// The lab's lua-stream as a process: "front PORT" behind Doorbuster's own purchase handler, or "consumer".
+import { createServer } from 'node:http';
+import { type Attempt, queuedOrder } from '../src/domain/order.js';
+import { Refusal } from '../src/domain/refusal.js';
+import { type Sale, termsWithDefaults } from '../src/domain/sale.js';
+import type { Engine } from '../src/engine/engine.js';
+import { BuyerTokens } from '../src/http/buyer-tokens.js';
+import { PurchaseHandler } from '../src/http/purchase-handler.js';
+import { takePurchase } from '../src/http/routes/purchase.js';
+import { luaStream } from '../src/lab/strategies/lua-stream.js';
+import { Workbench } from '../src/lab/workbench.js';
+import { CNY, JWT_SECRET } from '../test/support/client.js';
+
+const [scratch = '', role, port] = process.argv.slice(2);
+const bench = new Workbench(JSON.parse(scratch), luaStream.name, 0);
+if (role === 'front') bench.repeat = () => {};
+const seller = await luaStream.open(bench);
+const terms = termsWithDefaults({ title: 'Air Runner', price: CNY(9900) }, 0);
+
+async function buy(sale: Sale, attempt: Attempt) {
+  const answer = await seller.buy({ sale: Number(sale.id), buyer: Number.parseInt(attempt.buyerId.slice(0, 8), 16) });
+  if (answer !== 'queued') return new Refusal(answer === 'sold_out' ? answer : 'limit_reached');
+  return { kind: answer, order: queuedOrder(sale, { ...attempt, id: attempt.buyerId, unitAmount: 9900 }, Date.now()) };
+}
+
+// All that the handler asks of an engine.
+const engine = {
+  catalog: { get: (id: string) => ({ id, terms }) },
+  buying: { refuseLocally() {}, buy },
+  monitor: { answered() {} },
+  activity: { refused() {} },
+} as unknown as Engine;
+const handler = new PurchaseHandler(engine, new BuyerTokens({ secret: JWT_SECRET, subjectClaim: 'sub' }));
+
+if (role === 'front')
+  createServer((request, response) => takePurchase(handler, request, response)).listen(Number(port), '127.0.0.1', () =>
+    console.log('ready'),
+  );
+else console.log('ready');
