@@ -141,7 +141,7 @@ export async function runEpisode(
   for (const id of [...saleIds, probeId]) {
     for (const problem of await until(async () => (await api.audit(id)).problems))
       complain(`audit of ${id}: ${problem}`);
-    await api.admin('PATCH', `/sales/${id}`, { startsAt: '2020-01-01T00:00:00Z', endsAt: '2020-01-02T00:00:00Z' });
+    await api.admin('PATCH', `/sales/${id}`, { endsAt: new Date().toISOString() });
   }
   feed.after = next;
   const payments = trades.filter(({ state }) => state === 'paid').length;

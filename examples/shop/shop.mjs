@@ -47,8 +47,9 @@ async function webhookSecret() {
 function fulfil({ seq, data: order }) {
   const path = join(SHIPMENTS, `${order.id}.json`);
   const known = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : undefined;
-  if (order.status === 'held' || seq <= (known?.seq ?? 0)) return;
-  const state = order.status === 'refunded' ? 'recalled' : 'shipped';
+  // An update can be of an order in any status.
+  const state = { confirmed: 'shipped', refunded: 'recalled' }[order.status];
+  if (!state || seq <= (known?.seq ?? 0)) return;
   save(
     path,
     JSON.stringify({ seq, state, orderId: order.id, sku: order.sku, quantity: order.quantity, to: order.details }),

@@ -13,6 +13,8 @@ export interface Attempt {
   quantity: number;
   /** The digest of the Idempotency-Key. */
   key: string | null;
+  /** The price that the buyer was shown, if they said. */
+  unitAmount?: number | undefined;
 }
 
 /** An attempt that the gate admitted, at the price then in force. */

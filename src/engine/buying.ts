@@ -17,6 +17,7 @@ import type { Waiters } from './waiters.js';
 export interface PurchaseRequest {
   buyerId: string;
   quantity: number;
+  unitAmount?: number | undefined;
   idempotencyKey?: string | undefined;
   /** How long to wait for the ledger before answering `queued`. */
   waitMs: number;
@@ -53,12 +54,13 @@ export class Buying {
     return refuseByWindow(terms, now) ?? refuseByLine(sale) ?? (availableOf(counts) === 0 ? 'sold_out' : undefined);
   }
 
-  buy(sale: Sale, { buyerId, quantity, idempotencyKey, waitMs }: PurchaseRequest): Promise<Answer> {
+  buy(sale: Sale, { buyerId, quantity, unitAmount, idempotencyKey, waitMs }: PurchaseRequest): Promise<Answer> {
     const id = newId(this.parts.clock.now());
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const lane = sale.shards === 1 ? sale.uid : `${sale.uid}:${shardOf(buyerId, sale.shards)}`;
     return new Promise((answer) => {
-      if (!this.#batcher.add(lane, { id, buyerId, quantity, key, sale, waitMs, answer })) answer(UNAVAILABLE);
+      if (!this.#batcher.add(lane, { id, buyerId, quantity, key, unitAmount, sale, waitMs, answer }))
+        answer(UNAVAILABLE);
     });
   }
 

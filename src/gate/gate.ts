@@ -41,7 +41,7 @@ export type Admission =
   /** The key has placed an order. */
   | { verdict: 'placed' }
   /** `unavailable`: too many claims are pending. */
-  | { verdict: Exclude<PurchaseRefusalCode, 'price_changed' | 'idempotency_key_reused'> | 'unavailable' };
+  | { verdict: Exclude<PurchaseRefusalCode, 'idempotency_key_reused'> | 'unavailable' };
 
 export interface Admissions {
   /** How far the shard had followed the journal when it decided. */

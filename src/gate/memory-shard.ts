@@ -101,11 +101,17 @@ export class MemoryShard {
     return claim && { verdict: 'queued', claim };
   }
 
-  #refuse({ buyerId, quantity }: Attempt, rules: Rules, buyerRate: number, now: number): Admission | undefined {
+  #refuse(
+    { buyerId, quantity, unitAmount }: Attempt,
+    rules: Rules,
+    buyerRate: number,
+    now: number,
+  ): Admission | undefined {
     const verdict =
       refuseByWindow(rules, now) ??
       (this.rate.allows(buyerId, buyerRate, now) ? undefined : 'rate_limited') ??
       refuseByUnits(quantity, rules.limitPerBuyer - (this.units.get(buyerId) ?? 0), this.#free - this.#pendingUnits) ??
+      (unitAmount === undefined || unitAmount === rules.unitAmount ? undefined : 'price_changed') ??
       (this.#pendingClaims >= MAX_PENDING ? 'unavailable' : undefined);
     return verdict && { verdict };
   }

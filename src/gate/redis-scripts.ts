@@ -62,12 +62,12 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
 /** Leaves no space, line break or byte outside ASCII for Lua to trip over. */
 export const encodeBuyer = encodeURIComponent;
 
-export function encodeAttempt({ buyerId, id, quantity, key }: Attempt): string {
-  return `${encodeBuyer(buyerId)} ${id} ${quantity} ${key ?? '-'}`;
+export function encodeAttempt({ buyerId, id, quantity, key, unitAmount }: Attempt): string {
+  return `${encodeBuyer(buyerId)} ${id} ${quantity} ${key ?? '-'} ${unitAmount ?? '-'}`;
 }
 
 export function encodeClaims(claims: Claim[]): string {
-  return claims.map((claim) => `${encodeAttempt(claim)} ${claim.unitAmount}`).join('\n');
+  return claims.map(encodeAttempt).join('\n');
 }
 
 export function decodeClaim(line: string): Claim {

@@ -21,8 +21,15 @@ const NO_TOKEN = new Refusal('unauthorized');
 
 export const PurchaseBody = Strict({
   quantity: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_STOCK, default: 1 })),
+  unitAmount: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      description: 'The `price.amount` that the buyer saw. At any other, nothing is bought.',
+    }),
+  ),
 });
 
+type Body = Type.Static<typeof PurchaseBody>;
 const readBody = bodyReader(PurchaseBody);
 
 interface Call {
@@ -76,7 +83,7 @@ export class PurchaseHandler {
     const call = { request, response, saleId, buyerId };
     const { headers } = request;
     if (!(Number(headers['content-length']) > 0 || headers['transfer-encoding'])) {
-      this.#find(call, 1);
+      this.#find(call, {});
       return;
     }
     const chunks: Buffer[] = [];
@@ -90,37 +97,43 @@ export class PurchaseHandler {
   }
 
   #parse(call: Call, bytes: Buffer): void {
-    let quantity: number;
+    let body: Body;
     try {
-      quantity = readBody(parseJsonBody(call.request, bytes)).quantity ?? 1;
+      body = readBody(parseJsonBody(call.request, bytes));
     } catch (error) {
       this.#refuse(call, 'invalid_request', (error as RequestError).message);
       return;
     }
-    this.#find(call, quantity);
+    this.#find(call, body);
   }
 
-  #find(call: Call, quantity: number): void {
+  #find(call: Call, body: Body): void {
     const { catalog } = this.engine;
     const known = catalog.get(call.saleId);
     if (known) {
-      this.#buy(call, known, quantity);
+      this.#buy(call, known, body);
       return;
     }
     catalog.find(call.saleId).then(
-      (sale) => (sale ? this.#buy(call, sale, quantity) : this.#refuse(call, 'not_found', NO_SUCH_SALE.detail)),
+      (sale) => (sale ? this.#buy(call, sale, body) : this.#refuse(call, 'not_found', NO_SUCH_SALE.detail)),
       () => this.#refuse(call, 'unavailable'),
     );
   }
 
-  #buy(call: Call, sale: Sale, quantity: number): void {
+  #buy(call: Call, sale: Sale, { quantity = 1, unitAmount }: Body): void {
     const { request, buyerId } = call;
     const key = idempotencyKey(request);
     if (key instanceof Refusal) {
       this.#refuse(call, key.code, key.detail);
       return;
     }
-    const purchase = { buyerId, quantity, idempotencyKey: key, waitMs: preferredWaitMs(request, USUAL_WAIT_MS) };
+    const purchase = {
+      buyerId,
+      quantity,
+      unitAmount,
+      idempotencyKey: key,
+      waitMs: preferredWaitMs(request, USUAL_WAIT_MS),
+    };
     void this.engine.buying.buy(sale, purchase).then((answer) => this.#answer(call, sale, answer));
   }
 

@@ -216,6 +216,9 @@ onEachDatabase((newAddress) => {
       await startNow(saleId);
       await until(async () => (await shop().buy(saleId, 'bo')).status === 201);
       expect(await ordersOf(shop(), saleId)).toEqual(['ada 1 held', 'bo 1 held']);
+      expect((await shop().admin('PATCH', `/sales/${saleId}`, { startsAt: inAnHour() })).body.detail).toContain(
+        'the draw has been held',
+      );
     });
   });
 });

@@ -41,9 +41,15 @@ it('signs a buyer in, and ships once through a restart and a replay', async () =
   await doorbuster().admin('POST', `/orders/${order.id}/refund`);
   await until(() => daemon.output.includes('recalled'));
 
+  const unpaid = await doorbuster().win(await doorbuster().createSale(), 'bo');
+  await doorbuster().admin('PATCH', `/orders/${unpaid.id}`, { details: { name: 'Bo' } });
+  await doorbuster().cancel(unpaid);
+  await doorbuster().admin('PATCH', `/orders/${unpaid.id}`, { details: null });
+
   await daemon.stop('SIGKILL');
   await daemon.start();
   const [webhook] = await doorbuster().all('/webhooks');
+  await wholeFeed(doorbuster());
   await doorbuster().admin('POST', `/webhooks/${webhook.id}/replay`, { from: '0' });
   await until(async () => (await doorbuster().all('/webhooks'))[0].lag === 0);
   expect((await shop.send('POST', '/webhook', { ...(await wholeFeed(doorbuster()))[1], seq: 99 })).status).toBe(401);

@@ -2,7 +2,7 @@ import { beforeEach, expect, it } from 'vitest';
 import type { Rules } from '../../src/domain/decision.js';
 import { type Delta, emptyDelta } from '../../src/domain/delta.js';
 import { newId } from '../../src/domain/ids.js';
-import type { Claim } from '../../src/domain/order.js';
+import type { Attempt } from '../../src/domain/order.js';
 import { START } from '../../src/domain/sale.js';
 import { type Batch, type Gate, type ShardRef, TAKE_CLAIMS } from '../../src/gate/gate.js';
 import { times } from '../support/client.js';
@@ -31,7 +31,7 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     return gate.apply(shard, { ...emptyDelta(after, free), head: headAt(++seq), ...changes }, open);
   }
   const open = (free: number, rules: Partial<Rules> = {}) => apply(free, { rules: { ...RULES, ...rules } });
-  const verdicts = async (claims: Claim[], rate = 0) =>
+  const verdicts = async (claims: Attempt[], rate = 0) =>
     (await gate.admit(shard, claims, rate))?.admissions.map(({ verdict }) => verdict);
   const settle = (batch: Batch, at = seq) => gate.settle(shard, batch, at, () => '[]');
 
@@ -48,6 +48,20 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     await open(4, { limitPerBuyer: 3 });
     const claims = [claimOf('a', 3), claimOf('a'), claimOf('b', 2), claimOf('c'), claimOf('d')];
     expect(await verdicts(claims)).toEqual(['admitted', 'limit_reached', 'not_enough_stock', 'admitted', 'sold_out']);
+  });
+
+  it('admits at the price that the buyer saw, and at no other', async () => {
+    await open(9);
+    const won = claimOf('a', 1, 'key');
+    await verdicts([won]);
+    await open(9, { unitAmount: 100 });
+    const attempts = [
+      { ...won, id: newId(0) },
+      claimOf('b'),
+      { ...claimOf('c'), unitAmount: 100 },
+      { ...claimOf('d'), unitAmount: undefined },
+    ];
+    expect(await verdicts(attempts)).toEqual(['queued', 'price_changed', 'admitted', 'admitted']);
   });
 
   it('holds the units and queues the claim in one step', async () => {

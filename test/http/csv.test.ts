@@ -76,6 +76,8 @@ describe('reading a file of sales', () => {
     [CLEAN.replace('sku', 'Name'), 1, 'Name', 'same column as "title"'],
     [CLEAN.replace('1299.50', '"1,299"'), 2, 'price', 'could be 1299 or 1.299'],
     [CLEAN.replace('1299.50', '12.999'), 2, 'price', 'more than the 2 decimals', 'decimalMark=point'],
+    [CLEAN.replace('1200', '1.000'), 2, 'stock', 'could be 1 or 1000'],
+    [CLEAN.replace('\ncup', `${'\n'.repeat(900_000)}cup`), 5001, null, 'in 5000 rows'],
     [CLEAN.replace('1299.50', '$12'), 2, 'price', 'not an amount of CNY'],
     [CLEAN.replace('1299.50', '-5'), 2, 'price', 'not a number'],
     [CLEAN.replace('1299.50', '1299,50'), 2, 'H', 'quotation marks'],

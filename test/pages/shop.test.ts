@@ -184,6 +184,23 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await see(page, 'more than one buyer may have');
   });
 
+  it('shows a winner their order in a browser that has not seen it', async () => {
+    const saleId = await shop().createSale({ stock: 1 });
+    await shop().win(saleId, 'ada');
+    await see(await open(saleId), 'You got it!');
+  });
+
+  it('places no order at a price that it did not show', async () => {
+    const saleId = await shop().createSale();
+    const page = await open(saleId);
+    await see(page, 'Buy now');
+    await page.route(`**/v1/sales/${saleId}`, (route) => route.abort());
+    await shop().admin('PATCH', `/sales/${saleId}`, { price: CNY(99_900) });
+    await press(page, 'Buy now');
+    await see(page, 'The price has just changed.');
+    expect(await ordersOf(saleId)).toEqual([]);
+  });
+
   it('enters a draw, and shows the win when it is held', async () => {
     const saleId = await shop().createSale({ allocation: 'draw', startsAt: inSeconds(3600) });
     const page = await open(saleId);

@@ -23,7 +23,12 @@ export async function buy(sale: Sale, quantity: number, onRetry: () => void): Pr
   for (let tries = 0; ; tries++) {
     let retryAfterMs = 0;
     try {
-      const order = await asBuyer<Order>('POST', `/sales/${sale.id}/orders`, { quantity: click.quantity }, headers);
+      const order = await asBuyer<Order>(
+        'POST',
+        `/sales/${sale.id}/orders`,
+        { quantity: click.quantity, unitAmount: sale.price.amount },
+        headers,
+      );
       if (order.status !== 'queued') {
         writeNote(sale.id, { click: undefined, hasOrders: true });
         return order;

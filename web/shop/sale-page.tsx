@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { usePoll } from '../common/poll.js';
 import { useStore } from '../common/store.js';
 import type { Order, Sale } from '../common/views.js';
@@ -11,7 +11,7 @@ import { useOwnOrders } from './own-orders.js';
 import { Picker } from './picker.js';
 import { Heading, Link } from './router.js';
 import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
-import { readNote, session } from './session.js';
+import { readNote, session, writeNote } from './session.js';
 import { problemText, slotName, t } from './words.js';
 
 const isLive = ({ status }: Order) => status === 'held' || status === 'confirmed';
@@ -35,6 +35,14 @@ function Offer({ sale }: { sale: Sale }) {
   // A click with no answer yet may have won, and has to be followed up first.
   const canJoin =
     allowance > 0 && !readNote(sale.id).click && (isDraw ? now < startsAt : state === 'sold_out' && sale.waitlist);
+
+  useEffect(() => {
+    const seenAs = buyer?.token.slice(-16);
+    if (!seenAs || readNote(sale.id).seenAs === seenAs) return;
+    writeNote(sale.id, { seenAs });
+    // They may have come by the shop's message that their turn has come, in another browser than they joined in.
+    if (state !== 'scheduled' && state !== 'open') refresh().catch(() => {});
+  }, [buyer]);
 
   function onOrder(order: Order) {
     put(order);

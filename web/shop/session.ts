@@ -45,6 +45,8 @@ export function takeTokenFromAddress(): void {
 export interface Note {
   /** A click that has had no final answer. */
   click?: { key: string; quantity: number; at: number };
+  /** The sign-in under which the sale was last opened here. */
+  seenAs?: string;
   hasOrders?: boolean;
   inLine?: boolean;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { DATABASE_FILE } from '../data-folder.js';
+import { DATABASE_FILE, demoFolder } from '../data-folder.js';
 import { type Finding, judge } from '../doctor/finding.js';
 import { examineMachine } from '../doctor/machine.js';
 import { causeOf, withoutSecrets } from '../failure.js';
@@ -13,6 +13,7 @@ interface Flags {
   database?: string;
   redis?: string;
   data: string;
+  demo?: boolean;
   json?: boolean;
 }
 
@@ -29,7 +30,7 @@ async function examine(flags: Flags): Promise<Finding[]> {
     import('../doctor/database.js'),
     import('../doctor/redis.js'),
   ]);
-  const file = join(flags.data, DATABASE_FILE);
+  const file = join(flags.demo ? demoFolder(flags.data) : flags.data, DATABASE_FILE);
   const findings = examineMachine();
   if (database)
     findings.push(...(await unlessAway('Database', withoutSecrets(database), examineDatabase({ url: database }))));
@@ -41,7 +42,7 @@ async function examine(flags: Flags): Promise<Finding[]> {
         `${file} does not exist`,
         false,
         'warn',
-        "Give the server's --database or --data, or start it once.",
+        "Give the server's --database, --data or --demo, or start it once.",
       ),
     );
   if (redis) findings.push(...(await unlessAway('Redis', withoutSecrets(redis), examineRedis(redis))));
@@ -53,6 +54,7 @@ export function addDoctorCommand(program: Command): void {
     program.command('doctor').description('check this machine, Redis and the database; exits with 1 on a failure'),
   )
     .addOption(setting('--data <dir>', 'where the SQLite file is').default(DEFAULT_DATA))
+    .addOption(setting('--demo', "look at the demo's file"))
     .option('--json', 'print JSON instead of a table')
     .action(async (flags: Flags) => {
       const findings = await examine(flags);

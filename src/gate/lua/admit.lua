@@ -3,7 +3,7 @@
 -- Returns nil if the shard is not open. Otherwise { seq, tag, unitAmount, verdicts }, with one line for each attempt:
 -- "admitted", "placed", a refusal code, or the claim that is already queued for the same id or key.
 
-local attempts_text = ARGV[1] -- lines of "buyer id quantity key"
+local attempts_text = ARGV[1] -- lines of "buyer id quantity key shownAmount", with "-" for what is missing
 local rate = tonumber(ARGV[2])
 local max_pending = tonumber(ARGV[3])
 local channel, shard_name = ARGV[4], ARGV[5]
@@ -23,8 +23,8 @@ local shut = (now < tonumber(rules[1]) and 'not_started')
   or (rules[3] == '1' and 'paused')
 
 local attempts, buyers, lines, key_fields = {}, {}, {}, {}
-for text, buyer, id, quantity, key in string.gmatch(attempts_text, '((%S+) (%S+) (%d+) (%S+))') do
-  local attempt = { buyer = buyer, id = id, quantity = tonumber(quantity), line = text .. ' ' .. unit_amount }
+for text, buyer, id, quantity, key, shown in string.gmatch(attempts_text, '((%S+) (%S+) (%d+) (%S+)) (%S+)') do
+  local attempt = { buyer = buyer, id = id, quantity = tonumber(quantity), shown = shown, line = text .. ' ' .. unit_amount }
   if key ~= '-' then
     attempt.key_field = buyer .. ' ' .. key
     key_fields[#key_fields + 1] = attempt.key_field
@@ -77,6 +77,7 @@ local function decide(attempt)
   local free = shard.free - shard.pending_units
   if free <= 0 then return 'sold_out' end
   if quantity > free then return 'not_enough_stock' end
+  if attempt.shown ~= '-' and attempt.shown ~= unit_amount then return 'price_changed' end
   if pending_claims + #lines >= max_pending then return 'unavailable' end
 
   shard.pending_units = shard.pending_units + quantity

@@ -40,7 +40,7 @@ export class Numbers {
   }
 
   integer(cell: string): number {
-    const text = this.#decimal(cell.normalize('NFKC'));
+    const text = this.#decimal(cell.normalize('NFKC'), true);
     if (text.includes('.')) throw new CellError('must be a whole number.');
     return Number(text);
   }
@@ -54,13 +54,15 @@ export class Numbers {
     return money;
   }
 
-  #decimal(text: string): string {
+  #decimal(text: string, isCount = false): string {
     const readings = (this.stated ? [this.stated] : DECIMAL_MARKS).flatMap((mark) => readAs(mark, text) ?? []);
     const [first, second = first] = readings;
     if (first === undefined)
       throw new CellError(`is not a number of 0 or more${this.stated ? ` with a decimal ${this.stated}` : ''}.`);
     if (first === second) return first;
-    if (this.#shown) return readAs(this.#shown, text) as string;
+    const shown = this.#shown && readAs(this.#shown, text);
+    // Whatever the prices suggest, a count written as 1.000 is hardly meant as 1.
+    if (shown && !(isCount && Number(shown) < 1000)) return shown;
     throw new CellError(`could be ${first} or ${second}. State the decimal mark, point or comma.`);
   }
 }

@@ -3,7 +3,10 @@ import { isStorable } from '../../domain/ids.js';
 
 export const MAX_CSV_BYTES = 1_048_576;
 export const MAX_ROWS = 1000;
+/** Blank ones too. The parser is slow over a row of another width than the first. */
+const MAX_LINES = 5000;
 const MAX_COLUMNS = 200;
+const HEADER_WITHIN_CHARACTERS = 65_536;
 const MAX_ROWS_ABOVE_HEADER = 20;
 
 /** Rows are numbered as a spreadsheet shows them. */
@@ -37,7 +40,7 @@ const tidy = (cell: string) =>
     .replace(/^="([^"]*)"$/, '$1')
     .replace(/\r\n?/g, '\n');
 
-function records(text: string, delimiter: string, to?: number): string[][] {
+function records(text: string, delimiter: string, to: number, mayBeCut = false): string[][] {
   const lenient = { relax_column_count: true, relax_quotes: true, ltrim: delimiter !== '\t' };
   // Rows of nothing but delimiters at the end of a sheet can be very many, and so can empty columns.
   const trimmed = text.replace(/(?<![\s,;])[\s,;]+$/, '');
@@ -46,7 +49,7 @@ function records(text: string, delimiter: string, to?: number): string[][] {
     delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
     to,
-    skip_records_with_error: to !== undefined,
+    skip_records_with_error: mayBeCut,
   });
 }
 
@@ -56,11 +59,13 @@ function findHeader(
   isKnown: (cell: string) => boolean,
 ): { delimiter: string; index: number } | undefined {
   const candidates = [',', ';', '\t', '|'].flatMap((delimiter) =>
-    records(text, delimiter, MAX_ROWS_ABOVE_HEADER + 1).map((cells, index) => ({
-      delimiter,
-      index,
-      known: cells.filter(isKnown).length,
-    })),
+    records(text.slice(0, HEADER_WITHIN_CHARACTERS), delimiter, MAX_ROWS_ABOVE_HEADER + 1, true).map(
+      (cells, index) => ({
+        delimiter,
+        index,
+        known: cells.filter(isKnown).length,
+      }),
+    ),
   );
   return candidates.filter(({ known }) => known >= 2).sort((a, b) => b.known - a.known)[0];
 }
@@ -106,7 +111,7 @@ export function readTable<Field extends string>(
     );
   let all: string[][];
   try {
-    all = records(text, header.delimiter);
+    all = records(text, header.delimiter, MAX_LINES + 1);
   } catch (error) {
     return report(
       Number((error as { records: number }).records) + 1,
@@ -115,10 +120,13 @@ export function readTable<Field extends string>(
     );
   }
 
+  if (all.length > MAX_LINES)
+    return report(MAX_LINES + 1, null, `A file can have at most ${MAX_ROWS} sales, in ${MAX_LINES} rows.`);
+
   const titles = (all[header.index] ?? []).map(tidy);
   if (titles.slice(MAX_COLUMNS).some(Boolean))
     return report(header.index + 1, null, `There are more than ${MAX_COLUMNS} columns.`);
-  const fields = titles.map((title) => {
+  const fields = titles.slice(0, MAX_COLUMNS).map((title) => {
     const field = fieldByName.get(fold(title));
     if (title && !field)
       report(header.index + 1, title, `This is not a column of a sale. They are: ${Object.keys(names).join(', ')}.`);

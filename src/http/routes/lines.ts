@@ -7,7 +7,7 @@ import { NO_SUCH_SALE } from '../../engine/sales.js';
 import type { Api } from '../api.js';
 import { unlessRefused } from '../problems.js';
 import { PurchaseBody } from '../purchase-handler.js';
-import { pageQuery, viewTime } from '../schemas/common.js';
+import { pageQuery, Strict, viewTime } from '../schemas/common.js';
 import { DrawView, StandingView, viewDraw, viewStanding } from '../schemas/drops.js';
 import { SaleParams } from './admin-sales.js';
 import { BUYER } from './buyer-orders.js';
@@ -34,7 +34,14 @@ export function buyerLineRoutes(api: Api, engine: Engine): void {
   };
   api.post(
     path,
-    { schema: { ...one, summary: 'Join the waitlist, or enter the draw', body: PurchaseBody, response } },
+    {
+      schema: {
+        ...one,
+        summary: 'Join the waitlist, or enter the draw',
+        body: Strict({ quantity: PurchaseBody.properties.quantity }),
+        response,
+      },
+    },
     ({ params, buyerId, body }, reply) =>
       answer(params.saleId, async (sale) =>
         unlessRefused(await lines.join(sale, { buyerId, quantity: body.quantity ?? 1 }), ({ standing, isNew }) => {
