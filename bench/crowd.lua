@@ -6,6 +6,9 @@ function init(args)
     local headers = { Authorization = 'Bearer ' .. token, ['Content-Length'] = '0' }
     if args[2] == 'keyed' then headers['Idempotency-Key'] = 'click-' .. #requests end
     requests[#requests + 1] = wrk.format('POST', nil, headers)
+    -- LuaJIT hashes a long string by bytes that each process picks at random. Where those are alike in all requests,
+    -- this would take minutes, so the caller is asked for another process. The clock of the load has not started yet.
+    if #requests % 1000 == 0 and os.clock() > 0.2 + #requests * 2e-5 then os.exit(75) end
   end
 end
 

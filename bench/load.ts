@@ -8,6 +8,9 @@ import { tempFolder } from '../test/support/daemon.js';
 
 export const CONNECTIONS = 256;
 
+/** The exit code of crowd.lua that asks for it. */
+const TRY_AGAIN = 75;
+
 export interface Load {
   answers: number;
   /** Answers with a status of 400 or more. */
@@ -38,7 +41,11 @@ export async function sendLoad(
 ): Promise<Load> {
   const script = join(import.meta.dirname, 'crowd.lua');
   const args = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', script, url];
-  const { stdout } = await promisify(execFile)('wrk', [...args, '--', crowd, keyed ? 'keyed' : 'plain']);
+  const run = (): Promise<{ stdout: string }> =>
+    promisify(execFile)('wrk', [...args, '--', crowd, keyed ? 'keyed' : 'plain']).catch((error) =>
+      error.code === TRY_AGAIN ? run() : Promise.reject(error),
+    );
+  const { stdout } = await run();
   const load: Load = JSON.parse(stdout.slice(stdout.lastIndexOf('{')));
   check(load.lost === 0, `${load.lost} requests to ${url} got no answer`);
   return load;

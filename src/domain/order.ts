@@ -91,3 +91,18 @@ export function placedOrder(sale: Sale, claim: Claim, now: number): Order {
 export function failedOrder(sale: Sale, claim: Claim, now: number, reason: RefusalCode): Order {
   return { ...queuedOrder(sale, claim, now), status: 'failed', reason };
 }
+
+/** Whether two orders of one sale differ at most in id, buyer and quantity, as nearly all of a batch do. */
+export function isLike(order: Order, model: Order): boolean {
+  return (
+    order.createdAt === model.createdAt &&
+    order.status === model.status &&
+    order.reason === model.reason &&
+    order.expiresAt === model.expiresAt &&
+    order.confirmedAt === model.confirmedAt &&
+    order.unitPrice.amount === model.unitPrice.amount &&
+    order.title === model.title &&
+    order.sku === model.sku &&
+    order.details === model.details
+  );
+}

@@ -1,21 +1,7 @@
-import type { Order, Outcome } from '../domain/order.js';
+import { isLike, type Order, type Outcome } from '../domain/order.js';
 
 /** An order that differs from the last full one before it only in these. Nearly all in a batch do. */
 type Short = [id: string, buyerId: string, quantity: number];
-
-function isLike(order: Order, model: Order): boolean {
-  return (
-    order.createdAt === model.createdAt &&
-    order.status === model.status &&
-    order.reason === model.reason &&
-    order.expiresAt === model.expiresAt &&
-    order.confirmedAt === model.confirmedAt &&
-    order.unitPrice.amount === model.unitPrice.amount &&
-    order.title === model.title &&
-    order.sku === model.sku &&
-    order.details === model.details
-  );
-}
 
 /** The outcomes of one sale's batch, as the writer tells them to other instances. */
 export function writeNotice(outcomes: Outcome[]): string {

@@ -46,9 +46,11 @@ export class MemoryShard {
   admit(attempts: Attempt[], buyerRate: number, now: number): Admission[] | null {
     const rules = this.#rules;
     if (!this.open || !rules) return null;
+    // With nothing to win, there is nothing to ration.
+    const rate = this.#free > this.#pendingUnits ? buyerRate : 0;
     const claims: Claim[] = [];
     const admissions = attempts.map((attempt): Admission => {
-      const known = this.#recognise(attempt) ?? this.#refuse(attempt, rules, buyerRate, now);
+      const known = this.#recognise(attempt) ?? this.#refuse(attempt, rules, rate, now);
       if (known) return known;
       const { id, buyerId, quantity, key } = attempt;
       const claim = { id, buyerId, quantity, key, unitAmount: rules.unitAmount };

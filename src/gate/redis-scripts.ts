@@ -63,11 +63,16 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
 export const encodeBuyer = encodeURIComponent;
 
 export function encodeAttempt({ buyerId, id, quantity, key, unitAmount }: Attempt): string {
-  return `${encodeBuyer(buyerId)} ${id} ${quantity} ${key ?? '-'} ${unitAmount ?? '-'}`;
+  return `${encodeBuyer(buyerId)} ${key ?? '-'} ${id} ${quantity} ${unitAmount ?? '-'}`;
 }
 
 export function encodeClaims(claims: Claim[]): string {
-  return claims.map(encodeAttempt).join('\n');
+  return claims
+    .map(
+      ({ buyerId, id, quantity, key, unitAmount }) =>
+        `${encodeBuyer(buyerId)} ${id} ${quantity} ${key ?? '-'} ${unitAmount}`,
+    )
+    .join('\n');
 }
 
 export function decodeClaim(line: string): Claim {

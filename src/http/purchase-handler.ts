@@ -8,14 +8,15 @@ import { NO_SUCH_SALE } from '../engine/sales.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './headers.js';
 import { parseJsonBody } from './json-body.js';
+import { orderJson } from './order-json.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
 import { Strict } from './schemas/common.js';
-import { viewOrder } from './schemas/order.js';
 import { TokenBucket } from './token-bucket.js';
 import { bodyReader } from './validation.js';
 
 const MAX_PURCHASE_BYTES = 4096;
 const USUAL_WAIT_MS = 2000;
+const JSON_TYPE = 'application/json; charset=utf-8';
 const STATUSES = { placed: 201, repeated: 200, queued: 202 };
 const NO_TOKEN = new Refusal('unauthorized');
 
@@ -147,10 +148,15 @@ export class PurchaseHandler {
     }
     const { kind, order } = answer;
     this.engine.monitor.answered(kind);
-    const body = JSON.stringify(viewOrder(order));
+    const body = orderJson(order);
+    const location = `/v1/sales/${order.saleId}/orders/${order.id}`;
     const headers = [
-      ...['content-type', 'application/json; charset=utf-8', 'content-length', String(Buffer.byteLength(body))],
-      ...['location', `/v1/sales/${order.saleId}/orders/${order.id}`],
+      'content-type',
+      JSON_TYPE,
+      'content-length',
+      String(Buffer.byteLength(body)),
+      'location',
+      location,
     ];
     if (kind === 'queued' && prefersAsync(request)) headers.push('preference-applied', 'respond-async');
     response.writeHead(STATUSES[kind], headers).end(body);

@@ -178,8 +178,8 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     expect(await verdicts([claimOf('b8999', 1, 'key')])).toEqual(['placed']);
   });
 
-  it('holds each buyer to the rate, across the turn of a second too', async () => {
-    await open(0);
+  it('holds each buyer to the rate, across the turn of a second too, while there are units', async () => {
+    await open(9);
     const allowed = async (ms: number, buyerId = 'a') => {
       clock.now = T0 + ms;
       return (
@@ -191,6 +191,8 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     };
     expect([await allowed(990), await allowed(1010), await allowed(1010, 'b')]).toEqual([5, 0, 5]);
     expect([await allowed(1390), await allowed(9000)]).toEqual([2, 5]);
+    await apply(0);
+    expect(await allowed(9000, 'c')).toBe(9);
   });
 
   it('keeps apart buyers whose ids look alike', async () => {

@@ -1,19 +1,12 @@
 import cluster from 'node:cluster';
-import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { Logger } from 'pino';
 import { addServeFlags, readSettings, type ServeFlags, type Settings } from '../settings.js';
+import { keepNextTickFast, tuneHeap } from '../tuning.js';
 import { VERSION } from '../version.js';
 import { welcome } from '../welcome.js';
 
 const STOP_TIMEOUT_MS = 25_000;
-
-function tuneHeap(): void {
-  // On a machine with memory to spare, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=50');
-  // Requests that wait for a commit outlive one young collection, from which V8 concludes that all will be long-lived.
-  setFlagsFromString('--no-allocation-site-pretenuring');
-}
 
 /** The server's modules are loaded here, so that the other commands start quickly. */
 async function start(
@@ -36,6 +29,7 @@ async function start(
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  keepNextTickFast();
   const settings = readSettings(flags);
   const log = (await import('../log.js')).createLog(settings.logLevel);
   const server = await start(settings, log);

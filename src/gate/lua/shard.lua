@@ -43,6 +43,7 @@ end
 
 -- Runs "command key args...", in pieces because unpack fails near 8,000 values. Returns the joined array replies.
 local function call_with(command, key, args)
+  if #args > 0 and #args <= 4000 then return redis.call(command, key, unpack(args)) end
   local replies = {}
   for first = 1, #args, 4000 do
     local reply = redis.call(command, key, unpack(args, first, math.min(first + 3999, #args)))
