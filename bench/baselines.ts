@@ -24,7 +24,7 @@ export async function startBare(): Promise<Baseline> {
   return { url: `http://127.0.0.1:${port}/`, stop: () => daemon.stop() };
 }
 
-/** It answers "sold out" to everyone. Nothing if its packages are missing. */
+/** It answers "sold out" until `nginx:stock` is raised. Nothing if its packages are missing. */
 export async function startNginx(redis: RedisServer): Promise<Baseline | undefined> {
   const nginx = findProgram('nginx');
   if (!nginx || !existsSync('/usr/share/lua/5.1/nginx/redis.lua')) {

@@ -1,6 +1,6 @@
 import type { RequestListener, Server } from 'node:http';
 
-const MAX_HOLD_MS = 50;
+const MAX_HOLD_MS = 250;
 
 /**
  * Node accepts one connection for each turn of its event loop, and in a rush a turn answers a thousand requests. New
