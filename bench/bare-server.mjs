@@ -1,5 +1,9 @@
 // The yardstick: node:http with a fixed reply, and nothing else.
 import { createServer } from 'node:http';
+import { keepNextTickFast } from '../dist/cli/tuning.js';
+
+// It sits idle between its turns, and without this would lose the speed that Doorbuster keeps.
+keepNextTickFast();
 
 const body = '{"ok":true}';
 const headers = { 'content-type': 'application/json', 'content-length': body.length };

@@ -34,15 +34,15 @@ async function measure(setUp: SetUp): Promise<(string | number)[]> {
   const saleId = await shop.createSale({ stock: HOLDS, holdSeconds: 86_400 });
   const url = `${shop.url}/v1/sales/${saleId}/orders`;
   while ((await shop.sale(saleId)).available > 0) await sendLoad(url, newCrowd(150_000), 3);
-  const crowd = newCrowd(600_000);
-  const before = await shop.metric('doorbuster_holds_expired_total');
-  const endsAt = Date.now() + 8000;
-  await endHoldsAt(setUp, saleId, endsAt);
-  check(Date.now() < endsAt - 1000, 'setting the scene took too long');
-  await sleep(endsAt - 1000 - Date.now());
+  const refused = () => shop.metric('doorbuster_purchase_answers_total{answer="sold_out"}');
+  const [before, refusedBefore] = [await shop.metric('doorbuster_holds_expired_total'), await refused()];
 
-  // A new crowd hammers the same sale, and takes the units as they come back.
-  const load = sendLoad(url, crowd, 15);
+  // A new crowd hammers the same sale throughout, and takes the units as they come back.
+  const load = sendLoad(url, newCrowd(300_000), 22);
+  await until(async () => (await sleep(100, await refused())) > refusedBefore + 1000);
+  const endsAt = Date.now() + 7000;
+  await endHoldsAt(setUp, saleId, endsAt);
+  check(Date.now() < endsAt, 'setting the scene took too long');
   await until(
     async () => (await sleep(100, await shop.metric('doorbuster_holds_expired_total'))) - before === HOLDS,
     120_000,

@@ -1,5 +1,6 @@
 // The lab's lua-stream as a process: "front PORT" behind Doorbuster's own purchase handler, or "consumer".
 import { createServer } from 'node:http';
+import { keepNextTickFast } from '../src/cli/tuning.js';
 import { type Attempt, queuedOrder } from '../src/domain/order.js';
 import { Refusal } from '../src/domain/refusal.js';
 import { type Sale, termsWithDefaults } from '../src/domain/sale.js';
@@ -11,6 +12,7 @@ import { luaStream } from '../src/lab/strategies/lua-stream.js';
 import { Workbench } from '../src/lab/workbench.js';
 import { CNY, JWT_SECRET } from '../test/support/client.js';
 
+keepNextTickFast();
 const [scratch = '', role, port] = process.argv.slice(2);
 const bench = new Workbench(JSON.parse(scratch), luaStream.name, 0);
 if (role === 'front') bench.repeat = () => {};

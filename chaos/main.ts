@@ -8,7 +8,7 @@ import { GATES, LEDGERS, type Plan, startWorld } from './world.js';
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: randomBytes(4).toString('hex') },
-    faults: { type: 'string', default: '216' },
+    faults: { type: 'string', default: '260' },
     on: { type: 'string', default: 'single+postgres,single+mariadb,sentinel+mariadb,cluster+postgres' },
   },
 });

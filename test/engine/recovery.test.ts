@@ -133,6 +133,24 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     expect(await rig.audit.run(sale.id)).toEqual(SOUND);
   });
 
+  it('finds an order that is recorded between the look in the gate and the look in the ledger', async () => {
+    const sale = await rig.open(1);
+    const [, orderId = ''] = await rig.click(sale, 'a');
+    const pendingOf = gate.pendingOf.bind(gate);
+    gate.pendingOf = (shard, buyerId) => rig.write(sale).then(() => pendingOf(shard, buyerId));
+    expect((await granted(rig.orders.getOwn(sale, 'a', orderId, 0))).status).toBe('held');
+  });
+
+  it('sweeps hundreds of sales a bounded number at a time, and records claims that no message told of', async () => {
+    const sales = await Promise.all(times(250, () => rig.open(1)));
+    await Promise.all(sales.map((sale) => rig.click(sale, 'a')));
+    const held = () => rig.catalog.all().filter(({ counts }) => counts.held === 1).length;
+    for (const expected of [100, 200, 250]) {
+      await rig.sweep.pass();
+      await until(() => held() === expected);
+    }
+  });
+
   it('resets a damaged shard', async () => {
     const sale = await rig.open(1);
     await rig.click(sale, 'a');

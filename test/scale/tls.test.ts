@@ -84,10 +84,7 @@ describe.skipIf(!(hasRedis && findPostgres() && findMariadb() && findProgram('op
       await callRedis(redis.url, 'acl', 'setuser', 'default', 'off');
 
       const { protocol, port } = new URL(sql.url);
-      const database = (query: string, host = 'localhost') => [
-        '--database',
-        `${protocol}//${LOGIN}@${host}:${port}/shop?${query}`,
-      ];
+      const database = (query: string) => ['--database', `${protocol}//${LOGIN}@localhost:${port}/shop?${query}`];
       const trusted = `sslmode=verify-full&sslrootcert=${files.cert}`;
       const gate = ['--redis', `rediss://${LOGIN}@localhost:${tlsPort}`];
       const shop = await startInstance([...gate, ...database(trusted)], { NODE_EXTRA_CA_CERTS: files.cert });

@@ -5,7 +5,7 @@ import type { PoolOptions } from 'mysql2';
 const MODES = ['sslmode', 'ssl-mode', 'sslMode', 'ssl', 'useSSL', 'tls'];
 const AUTHORITIES = ['sslrootcert', 'ssl-ca'];
 
-/** Any request for TLS gets it, with the certificate and the host's name checked. */
+/** Any request for TLS gets it, with the certificate checked, and the host's name too if the URL has one. */
 export function mysqlAddress(text: string): PoolOptions {
   const url = new URL(text);
   const take = (names: string[]) => {
