@@ -15,6 +15,8 @@ import type { Member, World } from './world.js';
 const BUYERS_AT_ONCE = 40;
 const PATIENCE_MS = 90_000;
 
+export type SaleKind = Omit<SalePlan, 'id'> & { shards?: number; startsAt?: string };
+
 export interface Outcome {
   problems: string[];
   requests: number;
@@ -24,18 +26,18 @@ export interface Outcome {
   recoveries: { faults: string[]; ms: number }[];
 }
 
-async function makeSales({ world, history }: Stage, name: string): Promise<string> {
+async function makeSales({ world, history }: Stage, name: string, only?: SaleKind[]): Promise<string> {
   const [api] = world.apis as [Member];
   const groupId = `${name}-group`;
   await api.admin('POST', '/groups', { id: groupId, title: 'Sizes', limitPerBuyer: history.groupLimit });
-  const kinds: (Omit<SalePlan, 'id'> & { shards?: number; startsAt?: string })[] = [
+  const kinds: SaleKind[] = [
     { stock: 60, limitPerBuyer: 2 },
     { stock: 40, limitPerBuyer: 1, shards: 4 },
     { stock: 12, limitPerBuyer: 2, waitlist: true },
     { stock: 12, limitPerBuyer: 1, allocation: 'draw', startsAt: new Date(Date.now() + 6000).toISOString() },
     ...times(2, (i) => ({ stock: 10, limitPerBuyer: 1, groupId, waitlist: i === 0 })),
   ];
-  history.sales = kinds.map((kind, i) => ({ ...kind, id: `${name}-${i}` }));
+  history.sales = (only ?? kinds).map((kind, i) => ({ ...kind, id: `${name}-${i}` }));
   for (const sale of history.sales)
     await api.createSale({ ...sale, holdSeconds: 2, price: { amount: 500, currency: 'USD' } });
   return api.createSale({ id: `${name}-probe`, stock: 1_000_000, price: { amount: 0, currency: 'USD' } });
@@ -89,13 +91,15 @@ export async function runEpisode(
   random: Random,
   steps: string[][],
   feed: { after: string },
+  /** In place of the usual mix of sales. */
+  only?: SaleKind[],
 ): Promise<Outcome> {
   const history = new History();
   const stage = { world, history, caller: new Caller(world, history, random.fork('calls')) };
   const problems: string[] = [];
   const complain: Complain = (problem) => problems.push(problem);
   const name = `e${random.below(2 ** 30)}`;
-  const probeId = await makeSales(stage, name);
+  const probeId = await makeSales(stage, name, only);
 
   let [isOn, cursor] = [true, feed.after];
   async function poll() {

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { runEpisode } from '../../chaos/episode.js';
+import { runEpisode, type SaleKind } from '../../chaos/episode.js';
 import { Random } from '../../chaos/random.js';
 import { startWorld } from '../../chaos/world.js';
 import { hasRedis } from '../support/backends.js';
@@ -23,9 +23,9 @@ function mutant(...patches: Patch[]): string {
   return join(folder, 'dist/cli/main.js');
 }
 
-async function run(steps: string[][], main?: string) {
+async function run(steps: string[][], main?: string, only?: SaleKind[]) {
   const world = await startWorld({ gate: 'single', ledger: 'postgres', main });
-  return runEpisode(world, new Random('npm test'), steps, { after: '0' }).finally(world.stop);
+  return runEpisode(world, new Random('npm test'), steps, { after: '0' }, only).finally(world.stop);
 }
 
 it('has a checker that imports nothing from the product', () => {
@@ -50,7 +50,9 @@ describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout:
       ['ledger/claim-writes.js', 'availableOf(sale.counts)', 'Infinity'],
       ['ledger/migrations.js', ' and held + sold <= stock', ''],
     );
-    expect((await run([['workers frozen'], ['redis back from an old snapshot']], main)).problems).toContainEqual(
+    // Each shard admits against all the free units, so here only the ledger stands between the crowd and the stock.
+    const sale = { stock: 3, limitPerBuyer: 1, shards: 64 };
+    expect((await run([['workers frozen'], ['redis wiped']], main, [sale])).problems).toContainEqual(
       expect.stringMatching(/^oversold/),
     );
   });
@@ -60,8 +62,9 @@ describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout:
       ['engine/buying.js', "kind: 'queued'", "kind: 'placed'"],
       ['engine/buying.js', 'purchase.waitMs', '0'],
     );
-    expect((await run([['workers frozen', 'redis back from an old snapshot']], main)).problems).toContainEqual(
-      expect.stringMatching(/^lost yes/),
-    );
+    // Cancels and restocks keep claims coming, which wait in the gate until it loses them.
+    const sale = { stock: 200, limitPerBuyer: 2 };
+    const step = ['workers frozen', 'redis back from an old snapshot'];
+    expect((await run([step, step, step], main, [sale])).problems).toContainEqual(expect.stringMatching(/^lost yes/));
   });
 });
