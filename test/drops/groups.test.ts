@@ -39,9 +39,10 @@ describe.skipIf(!hasRedis)('a buyer who goes for all sizes through two instances
       const { items } = (await two.get(`/v1/sales?groupId=${groupId}`)).body;
       expect(items.map(({ id, group }: Json) => [id, group.title])).toEqual(saleIds.map((id) => [id, 'Air Runner']));
 
+      const [{ buyerId }] = await one.all(`/sales/${saleIds[1]}/orders?status=held`);
       await runSql(
         settings.database,
-        `update doorbuster_orders set buyer_id = '${saleIds[1]}-0' where buyer_id = '${saleIds[0]}-0'`,
+        `update doorbuster_orders set buyer_id = '${buyerId}' where sale_id = '${saleIds[0]}'`,
       );
       expect((await one.audit(saleIds[1])).problems).toEqual([expect.stringContaining('over the limit of group')]);
     });
