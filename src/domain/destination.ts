@@ -61,3 +61,8 @@ export function afterFailure(
   const askedMs = Math.min(failure.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS);
   return { failingSince, lastError, retryAt: Math.round(now + Math.max(backoffMs, askedMs)) };
 }
+
+/** The status as operators see it, in the API and in metrics alike. */
+export function shownStatus({ status, failingSince }: Progress): Progress['status'] | 'failing' {
+  return status === 'active' && failingSince !== null ? 'failing' : status;
+}

@@ -1,4 +1,11 @@
-import { type Destination, HEALTHY, MAX_WEBHOOKS, OLD_SECRET_MS, type Route } from '../domain/destination.js';
+import {
+  type Destination,
+  HEALTHY,
+  MAX_WEBHOOKS,
+  OLD_SECRET_MS,
+  type Route,
+  shownStatus,
+} from '../domain/destination.js';
 import { FEED_START, type FeedEvent } from '../domain/event.js';
 import { newId } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
@@ -23,10 +30,8 @@ export class Events {
     const help = 'Events that a webhook or broker has yet to be sent';
     parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
       // The other metrics matter most when the database is away.
-      for (const { id, status, failingSince, lag } of await withDeadline(this.list(), 1000, 'Reading the lag').catch(
-        () => [],
-      )) {
-        gauge.set({ destination: id, status: status === 'active' && failingSince !== null ? 'failing' : status }, lag);
+      for (const standing of await withDeadline(this.list(), 1000, 'Reading the lag').catch(() => [])) {
+        gauge.set({ destination: standing.id, status: shownStatus(standing) }, standing.lag);
       }
     });
   }

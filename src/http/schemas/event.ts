@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { shownStatus } from '../../domain/destination.js';
 import { EVENT_TYPES, type FeedEvent } from '../../domain/event.js';
 import type { Standing } from '../../events/events.js';
 import type { EventView } from '../../events/sink.js';
@@ -45,10 +46,10 @@ export function viewEvent({ id, type, saleId, seq, at, actor, subject }: FeedEve
 }
 
 export function viewDestination(destination: Standing): Static<typeof DestinationView> {
-  const { id, url, types, status, lag, failingSince, lastError } = destination;
+  const { id, url, types, lag, failingSince, lastError } = destination;
   return {
     ...{ id, url, types, lag },
-    status: status === 'active' && failingSince !== null ? 'failing' : status,
+    status: shownStatus(destination),
     failingSince: viewTime(failingSince),
     retryAt: viewTime(destination.retryAt),
     lastError: lastError && { ...lastError, at: viewTime(lastError.at) },
