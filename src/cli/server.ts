@@ -7,6 +7,7 @@ import type { Api } from '../http/api.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
 import { Jwks } from '../http/jwks.js';
+import { shutDown } from '../http/shutdown.js';
 import { Payments } from '../payments/payments.js';
 import { Sandbox } from '../payments/providers/sandbox.js';
 import { Providers } from '../payments/providers.js';
@@ -22,7 +23,6 @@ import { VERSION } from './version.js';
 
 /** The system lowers it to its own limit, which on Linux is net.core.somaxconn. */
 const LISTEN_BACKLOG = 65_535;
-const CLOSE_CONNECTIONS_MS = 10_000;
 
 export interface Server {
   url: string;
@@ -43,15 +43,6 @@ async function listen(api: Api, { host, port }: Settings): Promise<string> {
     throw new Failure(`Cannot listen on ${host}, port ${port}: ${causeOf(error)}. Check --host and --port.`);
   }
   return `http://${isIPv6(host) ? `[${host}]` : host}:${(api.server.address() as AddressInfo).port}`;
-}
-
-async function closeHttp(api: Api): Promise<void> {
-  // Node closes only the connections that are idle when it is asked. The busy ones become idle later.
-  const idle = setInterval(() => api.server.closeIdleConnections(), 100);
-  const rest = setTimeout(() => api.server.closeAllConnections(), CLOSE_CONNECTIONS_MS);
-  await api.close();
-  clearInterval(idle);
-  clearTimeout(rest);
 }
 
 async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<Omit<Server, 'stop'>> {
@@ -106,7 +97,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   });
   defer(() => {
     engine.drain();
-    return closeHttp(api);
+    return shutDown(api);
   });
   const url = await listen(api, settings);
   if (sandbox) sandbox.notifyUrl = `${url}/v1/payments/sandbox/notify`;

@@ -80,8 +80,7 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
       acceptFirst(server, (request, response) => shortcut(request, response) || route(request, response));
       return server;
     },
-    // While draining, a request that still arrives is served, and its connection closed.
-    return503OnClosing: false,
+
     frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, 'invalid_request', error.message),
   }).withTypeProvider<TypeBoxProvider>();
 
@@ -131,13 +130,10 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
   const { tokens, demoTokens, corsOrigins, payments, sandbox, publicUrl, loginUrl } = options;
   const buyers = demoTokens ? eitherOf(demoTokens, tokens) : tokens;
   const purchases = new PurchaseHandler(engine, buyers, options.maxRate);
-  // Fastify logs requests, adds the CORS headers, and closes connections while draining.
+  // Fastify logs requests and adds the CORS headers.
   const mayBypass = engine.role !== 'worker' && !engine.monitor.log.isLevelEnabled('debug');
   const shortcut: Shortcut = (request, response) =>
-    mayBypass &&
-    !engine.draining &&
-    !(corsOrigins.length > 0 && request.headers.origin) &&
-    takePurchase(purchases, request, response);
+    mayBypass && !(corsOrigins.length > 0 && request.headers.origin) && takePurchase(purchases, request, response);
   const api = createApi(engine.monitor, shortcut, options.trustProxy);
   const admin = requireAdmin(options.adminToken);
   if (engine.role === 'worker') {

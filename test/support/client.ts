@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { request } from 'undici';
+import { Agent, request } from 'undici';
 
 export const ADMIN_TOKEN = 'admin-token-of-the-tests';
 export const JWT_SECRET = 'jwt-secret-of-the-tests-0123456789abcdef';
@@ -27,6 +27,9 @@ export function signToken(payload: object | string | Buffer, secret = JWT_SECRET
 
 export const tokenOf = (buyerId: string) => signToken({ sub: buyerId, exp: inAnHour() });
 
+/** Lets go of idle connections soon, since a server that is stopping waits for them. */
+const dispatcher = new Agent({ keepAliveTimeout: 100, keepAliveMaxTimeout: 100 });
+
 /** A user of the HTTP API. */
 export class Client {
   constructor(readonly url: string) {}
@@ -36,6 +39,7 @@ export class Client {
     const raw = body === undefined || typeof body === 'string' || Buffer.isBuffer(body);
     const response = await request(this.url + path, {
       method,
+      dispatcher,
       headers: { ...(body !== undefined && { 'content-type': 'application/json' }), ...headers },
       body: raw ? body : JSON.stringify(body),
     });
