@@ -13,6 +13,7 @@ import { needsGate, type Parts, shardFor } from './parts.js';
 import { type Answer, answerWith, KEY_REUSED, type Purchase, UNAVAILABLE } from './purchase.js';
 import { Retries } from './retries.js';
 import type { Waiters } from './waiters.js';
+import type { Writer } from './writer.js';
 
 export interface PurchaseRequest {
   buyerId: string;
@@ -39,6 +40,7 @@ export class Buying {
     private readonly parts: Parts,
     private readonly follower: Follower,
     private readonly waiters: Waiters,
+    private readonly writer: Writer,
     private readonly buyerRate: number,
   ) {
     this.#retries = new Retries(parts);
@@ -68,8 +70,9 @@ export class Buying {
     const { gate, clock } = this.parts;
     const { sale, buyerId } = purchases[0];
     const shard = shardFor(sale, buyerId);
-    const reply = await gate.admit(shard, purchases, this.buyerRate);
+    const reply = await gate.admit(shard, purchases, this.buyerRate, this.writer.hasRoom(shard));
     if (reply) {
+      this.writer.accept(shard, reply.taken);
       for (const [i, purchase] of purchases.entries())
         this.#pursue(purchase, reply.admissions[i] as Admission, reply.head);
       return;

@@ -77,7 +77,7 @@ export class Engine implements Parts {
     this.writer = new Writer(this, this.follower, this.waiters);
     this.sweep = new Sweep(this, this.follower, this.writer);
     this.expiry = new Expiry(this, this.follower, paymentGraceMs);
-    this.buying = new Buying(this, this.follower, this.waiters, buyerRate);
+    this.buying = new Buying(this, this.follower, this.waiters, this.writer, buyerRate);
     this.sales = new Sales(this, this.follower, refusePrice);
     this.orders = new Orders(this, this.follower, this.waiters);
     this.lines = new Lines(this, this.follower);
@@ -100,6 +100,7 @@ export class Engine implements Parts {
     this.repeat('activity', ACTIVITY_PAUSE_MS, this.activity);
     await this.sweep.load();
     if (!works) return;
+    this.writer.start();
     this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
     this.repeat('lines', LINES_PAUSE_MS, this.lines);
     this.repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);

@@ -21,11 +21,22 @@ interface Taken {
   batch: Batch;
 }
 
+/** A sale's work for the next commit. */
+interface Backlog {
+  /** The shards that have something new. */
+  woken: Set<number>;
+  /** What the calls that admitted it have taken already. */
+  taken: Taken[];
+}
+
+const claimsIn = (taken: Taken[]) => taken.reduce((sum, { batch }) => sum + batch.claims.length, 0);
+
 /** Moves claims from the queue into the ledger. What is queued during one commit forms the next. */
 export class Writer {
-  /** For each sale that is being drained, the shards that have something new. */
-  readonly #woken = new Map<string, Set<number>>();
+  /** For each sale that is being drained. */
+  readonly #backlogs = new Map<string, Backlog>();
   readonly #underWay = new Set<Promise<void>>();
+  #isOn = false;
   #stopped = false;
 
   constructor(
@@ -34,33 +45,48 @@ export class Writer {
     private readonly waiters: Waiters,
   ) {}
 
-  wake({ uid, index }: ShardRef): void {
-    if (this.#stopped) return;
-    const woken = this.#woken.get(uid);
-    if (woken) {
-      woken.add(index);
-      return;
-    }
-    void this.#track(this.#drain(uid, new Set([index])));
+  /** From now on it has room for what this instance admits. */
+  start(): void {
+    this.#isOn = true;
   }
 
-  /** Finishes what it has been woken for. */
+  hasRoom({ uid }: ShardRef): boolean {
+    return this.#isOn && !this.#stopped && claimsIn(this.#backlogs.get(uid)?.taken ?? []) < MAX_COMMIT_ENTRIES;
+  }
+
+  accept(shard: ShardRef, batch: Batch): void {
+    if (batch.claims.length > 0) this.#add(shard, ({ taken }) => taken.push({ shard, batch }));
+  }
+
+  wake(shard: ShardRef): void {
+    this.#add(shard, ({ woken }) => woken.add(shard.index));
+  }
+
+  /** Finishes what it has been given or woken for. */
   async stop(): Promise<void> {
     this.#stopped = true;
     while (this.#underWay.size > 0) await Promise.all(this.#underWay);
   }
 
   /**
-   * Records one batch from each of the shards. Returns those that may hold more as soon as the commit is done, so
-   * that the next batch is under way while the gate and the buyers are told of this one.
+   * Records what is given, and one batch from each of the shards. Returns those that may hold more as soon as the
+   * commit is done, so that the next batch is under way while the gate and the buyers are told of this one.
    */
-  async pass(sale: Sale, shards: ShardRef[]): Promise<{ full: ShardRef[]; told: Promise<void> }> {
+  async pass(sale: Sale, shards: ShardRef[], given: Taken[] = []): Promise<{ full: ShardRef[]; told: Promise<void> }> {
     const all = await Promise.all(shards.map(async (shard) => ({ shard, batch: await this.parts.gate.take(shard) })));
-    const taken = all.filter(({ batch }) => batch.claims.length > 0);
+    const taken = [...given, ...all.filter(({ batch }) => batch.claims.length > 0)];
     const claims = taken.flatMap(({ batch }) => batch.claims);
     const recorded = await this.#recordAll(sale, [...chunksOf(claims, MAX_COMMIT_ENTRIES)]);
-    const full = taken.filter(({ batch }) => batch.claims.length >= TAKE_CLAIMS).map(({ shard }) => shard);
+    const full = all.filter(({ batch }) => batch.claims.length >= TAKE_CLAIMS).map(({ shard }) => shard);
     return { full, told: this.#track(this.#tell(sale, taken, recorded)) };
+  }
+
+  #add({ uid }: ShardRef, add: (backlog: Backlog) => void): void {
+    if (this.#stopped) return;
+    const running = this.#backlogs.get(uid);
+    const backlog = running ?? { woken: new Set(), taken: [] };
+    add(backlog);
+    if (!running) void this.#track(this.#drain(uid, backlog));
   }
 
   #track(work: Promise<void>): Promise<void> {
@@ -72,20 +98,22 @@ export class Writer {
     return tracked;
   }
 
-  async #drain(uid: string, woken: Set<number>): Promise<void> {
-    this.#woken.set(uid, woken);
+  async #drain(uid: string, backlog: Backlog): Promise<void> {
+    const { woken, taken } = backlog;
+    this.#backlogs.set(uid, backlog);
     try {
-      while (woken.size > 0) {
-        await nextTurn();
+      while (woken.size > 0 || taken.length > 0) {
+        // What was admitted here has had its turn to gather.
+        if (taken.length === 0) await nextTurn();
         // Unknown if it is very new, or belongs to another database on the same Redis.
         const sale = this.parts.catalog.byUid(uid);
         if (!sale) return;
         const shards = Array.from(woken, (index) => ({ uid, index }));
         woken.clear();
-        for (const { index } of (await this.pass(sale, shards)).full) woken.add(index);
+        for (const { index } of (await this.pass(sale, shards, taken.splice(0))).full) woken.add(index);
       }
     } finally {
-      this.#woken.delete(uid);
+      this.#backlogs.delete(uid);
     }
   }
 
@@ -123,7 +151,8 @@ export class Writer {
 
   async #tell(sale: Sale, taken: Taken[], { outcomes, commits }: Recorded): Promise<void> {
     if (outcomes.length === 0) return;
-    for (const committed of commits) await this.follower.show(committed);
+    // The gate holds these units already, so the buyers need not wait for it to hear of the commits.
+    const shown = commits.map((committed) => this.follower.show(committed));
     const seq = commits.at(-1)?.sale.head.seq ?? 0;
     // Applying these commits drops the claims that they placed, so the gate need not look for those again.
     const entries = commits.flatMap(({ commit }) => commit?.entries ?? []);
@@ -140,6 +169,6 @@ export class Writer {
       await settle();
     });
     this.waiters.deliver(outcomes);
-    await Promise.all(settling);
+    await Promise.all([...shown, ...settling]);
   }
 }

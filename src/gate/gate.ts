@@ -3,7 +3,7 @@ import type { Attempt, Claim } from '../domain/order.js';
 import type { PurchaseRefusalCode } from '../domain/refusal.js';
 import type { Head } from '../domain/sale.js';
 
-/** The most attempts in one call to `admit`. */
+/** The most attempts in one call to `admit`. It must stay below TAKE_CLAIMS. */
 export const MAX_ADMIT = 256;
 /** `take` adds no more to a batch once it holds this many claims. */
 export const TAKE_CLAIMS = 512;
@@ -47,6 +47,8 @@ export interface Admissions {
   /** How far the shard had followed the journal when it decided. */
   head: Head;
   admissions: Admission[];
+  /** What the caller has to record and settle, if it asked to take. */
+  taken: Batch;
 }
 
 export interface Batch {
@@ -67,8 +69,11 @@ export interface GateListener {
 export interface Gate {
   /** The clock that opens and ends sales, in epoch milliseconds. */
   now(): Promise<number>;
-  /** Decides in order and in one step. Null if the shard is not open. A `buyerRate` of 0 is no limit. */
-  admit(shard: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null>;
+  /**
+   * Decides in order and in one step. Null if the shard is not open. A `buyerRate` of 0 is no limit. With `takes`, a
+   * call that admits anything also takes the oldest claims that no writer has had, and wakes none unless more are left.
+   */
+  admit(shard: ShardRef, attempts: Attempt[], buyerRate: number, takes?: boolean): Promise<Admissions | null>;
   /** Applies the delta only if it follows the shard's head, and then opens the shard if asked to. */
   apply(shard: ShardRef, delta: Delta, open: boolean): Promise<ShardState>;
   /** The oldest claims that no writer is working on. */
@@ -93,3 +98,5 @@ export interface Gate {
 export function shardName({ uid, index }: ShardRef): string {
   return `${uid}:${index}`;
 }
+
+export const byId = (a: Claim, b: Claim) => (a.id < b.id ? -1 : 1);

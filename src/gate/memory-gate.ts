@@ -4,11 +4,13 @@ import { type Head, START, sameHead } from '../domain/sale.js';
 import {
   type Admissions,
   type Batch,
+  byId,
   type Gate,
   type GateListener,
   type ShardRef,
   type ShardState,
   shardName,
+  TAKE_CLAIMS,
 } from './gate.js';
 import { MemoryShard } from './memory-shard.js';
 
@@ -25,12 +27,14 @@ export class MemoryGate implements Gate {
     return this.clock();
   }
 
-  async admit(ref: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null> {
+  async admit(ref: ShardRef, attempts: Attempt[], buyerRate: number, takes = false): Promise<Admissions | null> {
     const shard = this.#shards.get(shardName(ref));
     const admissions = shard?.admit(attempts, buyerRate, this.clock());
     if (!shard || !admissions) return null;
-    if (admissions.some(({ verdict }) => verdict === 'admitted')) this.#listener?.queued(ref);
-    return { head: shard.head, admissions };
+    const hasAdmitted = admissions.some(({ verdict }) => verdict === 'admitted');
+    const taken = hasAdmitted && takes ? shard.take(Infinity) : { claims: [], receipts: [] };
+    if (hasAdmitted && (!takes || taken.claims.length >= TAKE_CLAIMS)) this.#listener?.queued(ref);
+    return { head: shard.head, admissions, taken };
   }
 
   async apply(ref: ShardRef, delta: Delta, open: boolean): Promise<ShardState> {
@@ -63,7 +67,7 @@ export class MemoryGate implements Gate {
 
   async pendingOf(ref: ShardRef, buyerId: string): Promise<Claim[]> {
     const claims = this.#shards.get(shardName(ref))?.pendingOf(buyerId) ?? [];
-    return claims.toSorted((a, b) => (a.id < b.id ? -1 : 1));
+    return claims.toSorted(byId);
   }
 
   async unitsOf(ref: ShardRef, buyerIds: string[]): Promise<number[]> {

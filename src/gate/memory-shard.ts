@@ -76,12 +76,12 @@ export class MemoryShard {
     this.head = delta.head;
   }
 
-  take(): Batch {
+  take(reclaimMs = RECLAIM_MS): Batch {
     const now = performance.now();
     const batch: Batch = { claims: [], receipts: [] };
     for (const [receipt, entry] of this.#queue) {
       if (batch.claims.length >= TAKE_CLAIMS) break;
-      if (now - entry.takenAt < RECLAIM_MS) continue;
+      if (now - entry.takenAt < reclaimMs) continue;
       entry.takenAt = now;
       batch.claims.push(...entry.claims);
       batch.receipts.push(receipt);

@@ -6,6 +6,7 @@ import {
   type Admission,
   type Admissions,
   type Batch,
+  byId,
   type Gate,
   type GateListener,
   MAX_PENDING,
@@ -16,16 +17,8 @@ import {
   TAKE_CLAIMS,
 } from './gate.js';
 import { type Connection, checkRedis, connectRedis, timeOf } from './redis-connection.js';
-import {
-  decodeClaim,
-  defineScripts,
-  encodeAttempt,
-  encodeBuyer,
-  encodeClaims,
-  keyOf,
-  type Scripts,
-  type StateReply,
-} from './redis-scripts.js';
+import { defineScripts, keyOf, type LotReply, type Scripts, type StateReply } from './redis-scripts.js';
+import { decodeClaims, encodeAttempts, encodeBuyer, encodeClaims } from './redis-text.js';
 
 export interface RedisGateOptions {
   url: string;
@@ -37,6 +30,10 @@ export interface RedisGateOptions {
 
 function toState([seq, tag, status, free, pendingClaims, buyers, queueEntries]: StateReply): ShardState {
   return { head: { seq: Number(seq), tag }, status, free, pendingClaims, buyers, queued: queueEntries > 0 };
+}
+
+function toBatch(lots: LotReply[], claims = lots.flatMap(([, price, text]) => decodeClaims(price, text))): Batch {
+  return { receipts: lots.map(([entryId]) => entryId), claims };
 }
 
 /** The gate that instances share. */
@@ -77,26 +74,37 @@ export class RedisGate implements Gate {
     return this.options.clock?.() ?? timeOf(this.redis);
   }
 
-  async admit(shard: ShardRef, attempts: Attempt[], buyerRate: number): Promise<Admissions | null> {
+  async admit(shard: ShardRef, attempts: Attempt[], buyerRate: number, takes = false): Promise<Admissions | null> {
+    const [columns, lines] = encodeAttempts(attempts);
     const reply = await this.#scripts.admit(
       shard,
-      attempts.map(encodeAttempt).join('\n'),
+      columns,
+      lines,
       buyerRate,
       MAX_PENDING,
+      takes ? TAKE_CLAIMS : 0,
       this.#queuedChannel,
       shardName(shard),
       this.options.clock?.() ?? '',
     );
     if (!reply) return null;
-    const [seq, tag, amount, text] = reply;
-    const unitAmount = Number(amount);
-    const verdicts = text.split('\n');
+    const [seq, tag, price, text, lots] = reply;
+    const unitAmount = Number(price);
+    const verdicts = text.split(',');
+    const admitted: Claim[] = [];
     const admissions = attempts.map(({ id, buyerId, quantity, key }, i): Admission => {
       const verdict = verdicts[i] as string;
-      if (verdict === 'admitted') return { verdict, claim: { id, buyerId, quantity, key, unitAmount } };
-      return verdict.includes(' ') ? { verdict: 'queued', claim: decodeClaim(verdict) } : ({ verdict } as Admission);
+      if (verdict === 'admitted') {
+        const claim = { id, buyerId, quantity, key, unitAmount };
+        admitted.push(claim);
+        return { verdict, claim };
+      }
+      if (!verdict.includes(':')) return { verdict } as Admission;
+      return { verdict: 'queued', claim: decodeClaims(...(verdict.split(':') as [string, string]))[0] as Claim };
     });
-    return { head: { seq: Number(seq), tag }, admissions };
+    // No lot is a full batch, so one that was taken alone is the last in the queue: the one just admitted.
+    const taken = toBatch(lots, lots.length === 1 ? admitted : undefined);
+    return { head: { seq: Number(seq), tag }, admissions, taken };
   }
 
   async apply(shard: ShardRef, { after, head, free, rules, placed, moved }: Delta, open: boolean): Promise<ShardState> {
@@ -118,8 +126,7 @@ export class RedisGate implements Gate {
   }
 
   async take(shard: ShardRef): Promise<Batch> {
-    const [receipts, text] = await this.#scripts.take(shard, TAKE_CLAIMS, RECLAIM_MS);
-    return { receipts, claims: text === '' ? [] : text.split('\n').map(decodeClaim) };
+    return toBatch(await this.#scripts.take(shard, TAKE_CLAIMS, RECLAIM_MS));
   }
 
   async settle(shard: ShardRef, { claims, receipts }: Batch, seq: number, notice: () => string): Promise<boolean> {
@@ -132,14 +139,15 @@ export class RedisGate implements Gate {
   }
 
   async pendingOf(shard: ShardRef, buyerId: string): Promise<Claim[]> {
-    const buyer = encodeBuyer(buyerId);
-    const key = keyOf(this.options.namespace, shard, 'pending');
-    return (await this.redis.zrangebylex(key, `[${buyer} `, `(${buyer}!`)).map(decodeClaim);
+    const found = await this.#scripts.pending(shard, encodeBuyer(buyerId));
+    return found.flatMap((claim) => decodeClaims(...claim)).sort(byId);
   }
 
   async unitsOf(shard: ShardRef, buyerIds: string[]): Promise<number[]> {
     const key = keyOf(this.options.namespace, shard, 'units');
-    return (await this.redis.hmget(key, ...buyerIds.map(encodeBuyer))).map(Number);
+    return (await this.redis.hmget(key, ...buyerIds.map(encodeBuyer))).map((record) =>
+      Number.parseInt(record ?? '0', 10),
+    );
   }
 
   async drop(shard: ShardRef, { seq, tag }: Head, onlyIdle: boolean): Promise<boolean> {

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import type { Attempt, Claim } from '../domain/order.js';
 import { type ShardRef, type ShardState, shardName } from './gate.js';
 import type { Connection } from './redis-connection.js';
 
@@ -13,10 +12,13 @@ export type StateReply = [
   queueEntries: number,
 ];
 
+export type LotReply = [entryId: string, price: string, claims: string];
+
 interface Replies {
-  admit: [seq: string, tag: string, unitAmount: string, verdicts: string] | null;
+  admit: [seq: string, tag: string, price: string, verdicts: string, taken: LotReply[]] | null;
   apply: StateReply;
-  take: [entryIds: string[], claims: string];
+  take: LotReply[];
+  pending: [price: string, claim: string][];
   settle: 0 | 1;
   state: StateReply;
   drop: 0 | 1;
@@ -39,10 +41,10 @@ function readLua(name: string): string {
 }
 
 export function defineScripts(redis: Connection, namespace: string): Scripts {
-  const shared = readLua('shard');
-  function define<Name extends keyof Replies>(name: Name) {
+  function define<Name extends keyof Replies>(name: Name, ...parts: string[]) {
+    const shared = ['shard', ...parts].map(readLua).join('\n');
     const command = `doorbuster_${name}`;
-    // The shared part goes after the first line, which has to stay the shebang.
+    // The shared parts go after the first line, which has to stay the shebang.
     const lua = readLua(name).replace('\n', () => `\n${shared}\n`);
     redis.defineCommand(command, { numberOfKeys: KEY_NAMES.length, lua });
     const run: (...args: Argument[]) => Promise<Replies[Name]> = Reflect.get(redis, command).bind(redis);
@@ -50,38 +52,12 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
       run(...KEY_NAMES.map((key) => keyOf(namespace, shard, key)), ...args);
   }
   return {
-    admit: define('admit'),
-    apply: define('apply'),
-    take: define('take'),
-    settle: define('settle'),
+    admit: define('admit', 'lots', 'rate', 'queue'),
+    apply: define('apply', 'lots', 'dropping'),
+    take: define('take', 'queue'),
+    pending: define('pending', 'lots'),
+    settle: define('settle', 'lots', 'dropping'),
     state: define('state'),
     drop: define('drop'),
-  };
-}
-
-/** Leaves no space, line break or byte outside ASCII for Lua to trip over. */
-export const encodeBuyer = encodeURIComponent;
-
-export function encodeAttempt({ buyerId, id, quantity, key, unitAmount }: Attempt): string {
-  return `${encodeBuyer(buyerId)} ${key ?? '-'} ${id} ${quantity} ${unitAmount ?? '-'}`;
-}
-
-export function encodeClaims(claims: Claim[]): string {
-  return claims
-    .map(
-      ({ buyerId, id, quantity, key, unitAmount }) =>
-        `${encodeBuyer(buyerId)} ${id} ${quantity} ${key ?? '-'} ${unitAmount}`,
-    )
-    .join('\n');
-}
-
-export function decodeClaim(line: string): Claim {
-  const [buyer, id, quantity, key, unitAmount] = line.split(' ') as [string, string, string, string, string];
-  return {
-    id,
-    buyerId: decodeURIComponent(buyer),
-    quantity: Number(quantity),
-    key: key === '-' ? null : key,
-    unitAmount: Number(unitAmount),
   };
 }

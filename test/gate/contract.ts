@@ -70,10 +70,24 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     expect(await gate.admit(shard, [claim], 0)).toEqual({
       head: headAt(1),
       admissions: [{ verdict: 'admitted', claim }],
+      taken: { claims: [], receipts: [] },
     });
     expect(await gate.state(shard)).toMatchObject({ pendingClaims: 1, queued: true, buyers: 1 });
     expect(await gate.pendingOf(shard, 'a')).toEqual([claim]);
     expect((await gate.take(shard)).claims).toEqual([claim]);
+  });
+
+  it('hands the caller what no writer has had, oldest first, if it admits anything', async () => {
+    await open(9);
+    const [a, b, c] = [claimOf('a'), claimOf('b', 1, 'key'), claimOf('c')];
+    const takes = async (...claims: Attempt[]) => (await gate.admit(shard, claims, 0, true))?.taken as Batch;
+    const first = await takes(a, claimOf('a'));
+    await verdicts([b]);
+    expect((await takes(claimOf('a'))).claims).toEqual([]);
+    const second = await takes(c);
+    expect([first.claims, second.claims]).toEqual([[a], [b, c]]);
+    for (const batch of [first, second]) await settle(batch);
+    expect(await gate.state(shard)).toMatchObject({ status: 'open', pendingClaims: 0, queued: false, buyers: 0 });
   });
 
   it('opens and ends at the very millisecond, and heeds a pause', async () => {

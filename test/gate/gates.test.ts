@@ -5,7 +5,7 @@ import { newId } from '../../src/domain/ids.js';
 import { addUnits } from '../../src/domain/journal.js';
 import type { Claim } from '../../src/domain/order.js';
 import { START } from '../../src/domain/sale.js';
-import type { Gate } from '../../src/gate/gate.js';
+import type { Batch, Gate } from '../../src/gate/gate.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
 import { RedisGate } from '../../src/gate/redis-gate.js';
 import { keyOf } from '../../src/gate/redis-scripts.js';
@@ -26,9 +26,14 @@ const attempt = fc.tuple(
 const step = fc.oneof(
   {
     weight: 5,
-    arbitrary: fc.record({ admit: fc.array(attempt, { minLength: 1, maxLength: 6 }), twice: fc.boolean() }),
+    arbitrary: fc.record({
+      admit: fc.array(attempt, { minLength: 1, maxLength: 6 }),
+      twice: fc.boolean(),
+      takes: fc.boolean(),
+    }),
   },
-  { weight: 3, arbitrary: fc.record({ write: fc.array(fc.boolean(), { minLength: 4, maxLength: 4 }) }) },
+  { weight: 2, arbitrary: fc.record({ write: fc.array(fc.boolean(), { minLength: 4, maxLength: 4 }) }) },
+  { weight: 2, arbitrary: fc.constant({ write: [true, true, true, true] }) },
   { weight: 2, arbitrary: fc.record({ waitMs: fc.integer({ min: 1, max: 1300 }) }) },
   fc.record({ foreign: attempt }),
   fc.record({ release: fc.nat() }),
@@ -62,6 +67,15 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
         async function onBoth(call: (one: Gate) => Promise<unknown>): Promise<void> {
           expect(await call(gate)).toEqual(await call(memory));
         }
+        const inHand = new Map<Gate, Batch[]>([
+          [gate, []],
+          [memory, []],
+        ]);
+        /** Receipts differ between the gates, so each keeps its own. */
+        function keep(one: Gate, batch: Batch | undefined): Claim[] | undefined {
+          if (batch) inHand.get(one)?.push(batch);
+          return batch?.claims;
+        }
         async function apply(changes: Partial<Delta>): Promise<void> {
           for (const claim of changes.placed ?? []) free -= live.push(claim) && claim.quantity;
           const delta = { ...emptyDelta(seq === 0 ? START : headAt(seq), free), head: headAt(++seq), ...changes };
@@ -72,12 +86,23 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
         for (const next of steps) {
           if ('admit' in next) {
             const attempts = next.admit.map((fields) => claimOf(...fields));
-            for (let i = next.twice ? 2 : 1; i > 0; i--) await onBoth((one) => one.admit(shard, attempts, rate));
+            for (let i = next.twice ? 2 : 1; i > 0; i--) {
+              await onBoth(async (one) => {
+                const reply = await one.admit(shard, attempts, rate, next.takes);
+                return { ...reply, taken: keep(one, reply?.taken) };
+              });
+            }
           } else if ('write' in next) {
-            const batches = new Map<Gate, Awaited<ReturnType<Gate['take']>>>();
-            await onBoth(async (one) => batches.set(one, await one.take(shard)).get(one)?.claims);
-            await apply({ placed: batches.get(memory)?.claims.filter((_, i) => next.write[i % 4]) });
-            await onBoth((one) => one.settle(shard, batches.get(one) as never, seq, () => '[]'));
+            await onBoth(async (one) => keep(one, await one.take(shard)));
+            await apply({
+              placed: inHand
+                .get(memory)
+                ?.flatMap(({ claims }) => claims)
+                .filter((_, i) => next.write[i % 4]),
+            });
+            await onBoth((one) =>
+              Promise.all((inHand.get(one) ?? []).splice(0).map((batch) => one.settle(shard, batch, seq, () => '[]'))),
+            );
           } else if ('foreign' in next) {
             await apply({ placed: [claimOf(...next.foreign)] });
           } else if ('release' in next) {
@@ -96,7 +121,11 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
             clock.now += next.waitMs;
           }
           await onBoth((one) =>
-            Promise.all([one.state(shard), one.unitsOf(shard, BUYERS), one.pendingOf(shard, 'ada')]),
+            Promise.all([
+              one.state(shard),
+              one.unitsOf(shard, BUYERS),
+              ...BUYERS.map((buyerId) => one.pendingOf(shard, buyerId)),
+            ]),
           );
         }
       },

@@ -1,13 +1,15 @@
 #!lua
--- Decides attempts in order. Holds the units of those it admits and queues them, in this one step.
--- Returns nil if the shard is not open. Otherwise { seq, tag, unitAmount, verdicts }, with one line for each attempt:
--- "admitted", "placed", a refusal code, or the claim that is already queued for the same id or key.
+-- Decides attempts in order. Holds the units of those it admits and queues them as a lot, in this one step.
+-- Returns nil if the shard is not open. Otherwise { seq, tag, price, verdicts, lots taken }. The verdicts, joined by
+-- commas, are "admitted", "placed", a refusal code, or "price:claim" if the same id or key is queued already.
 
-local attempts_text = ARGV[1] -- lines of "buyer key id quantity shownAmount", with "-" for what is missing
-local rate = tonumber(ARGV[2])
-local max_pending = tonumber(ARGV[3])
-local channel, shard_name = ARGV[4], ARGV[5]
-local now = tonumber(ARGV[6]) -- empty for the server's clock
+-- Every string that Lua makes costs it a hash, so what each decision needs comes ready, and the lines are left whole.
+local buyers, key_fields, quantities, shown_prices = unpack(cjson.decode(ARGV[1])) -- false where one is missing
+local lines_text = ARGV[2]
+local rate, max_pending = tonumber(ARGV[3]), tonumber(ARGV[4])
+local take_claims = tonumber(ARGV[5]) -- 0 unless the caller's own writer is ready for more
+local channel, shard_name = ARGV[6], ARGV[7]
+local now = tonumber(ARGV[8]) -- empty for the server's clock
 
 local shard = load_shard()
 if shard.status ~= 'open' then return nil end
@@ -16,105 +18,97 @@ if not now then
   now = time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
-local rules = redis.call('HMGET', META, 'startsAt', 'endsAt', 'paused', 'limit', 'unitAmount', 'rateSecond')
-local limit, unit_amount, rate_second = tonumber(rules[4]), rules[5], tonumber(rules[6])
+local rules = redis.call('HMGET', META, 'startsAt', 'endsAt', 'paused', 'limit', 'unitAmount', 'lots')
+local limit, price, price_number = tonumber(rules[4]), rules[5], tonumber(rules[5])
+local number = string.format('%d', (rules[6] or 0) + 1)
 local shut = (now < tonumber(rules[1]) and 'not_started')
   or (rules[2] ~= '' and now >= tonumber(rules[2]) and 'ended')
   or (rules[3] == '1' and 'paused')
+local free, room = shard.free - shard.pending_units, max_pending - shard.pending_claims
 
--- Most attempts are refused, so each is taken apart only as far as a refusal needs: every new string costs Lua a hash.
-local count, buyers, key_fields, rests, keyed = 0, {}, {}, {}, {}
-for key_field, buyer, rest in string.gmatch(attempts_text, '((%S+) %S+) ([^\n]+)') do
-  count = count + 1
-  buyers[count], rests[count] = buyer, rest
-  if #key_field > #buyer + 2 then
-    key_fields[count] = key_field
-    keyed[#keyed + 1] = key_field
+local keyed = {}
+for i = 1, #buyers do keyed[#keyed + 1] = key_fields[i] or nil end
+local records, key_lots, keys_read = call_with('HMGET', UNITS, buyers), call_with('HMGET', REQUEST_KEYS, keyed), 0
+local allows, save_rate
+-- With nothing to win, there is nothing to ration.
+if rate > 0 and free > 0 and not shut then allows, save_rate = ration(buyers, rate, now) end
+
+local lines
+local function line_of(i)
+  if not lines then
+    lines = {}
+    for line in string.gmatch(lines_text, '[^\n]+\n') do lines[#lines + 1] = line end
   end
-end
-local units = call_with('HMGET', UNITS, buyers)
-local key_owners = read_fields(REQUEST_KEYS, keyed)
-local pending_claims = redis.call('ZCARD', PENDING)
-
--- The buyer's rate is the token bucket that buyer-rate.ts explains. With nothing to win, there is nothing to ration.
-if shut or shard.free <= shard.pending_units then rate = 0 end
-local second, elapsed = math.floor(now / 1000), (now % 1000) * rate
-local marks, old_marks = {}, {}
-if rate > 0 and rate_second == second then
-  marks, old_marks = call_with('HMGET', RATE_CURRENT, buyers), call_with('HMGET', RATE_PREVIOUS, buyers)
-elseif rate > 0 and rate_second == second - 1 then
-  old_marks = call_with('HMGET', RATE_CURRENT, buyers)
+  return lines[i]
 end
 
-local new_marks, new_units, new_keys, admitted, lines = {}, {}, {}, {}, {}
+local count, new_units, new_keys, unit_writes, key_writes = 0, {}, {}, {}, {}
+local ONE_UNIT = '1 ' .. number
 
-local function within_rate(i, buyer)
-  local mark = new_marks[buyer] or tonumber(marks[i]) or (tonumber(old_marks[i]) or 0) - 1000 * rate
-  local next_mark = math.max(mark, elapsed) + 1000
-  if next_mark - elapsed > 1000 * rate then return false end
-  new_marks[buyer] = next_mark
-  return true
+local function queued_in(lot, words)
+  local claim = lot and find_claim(lot, words)
+  return claim and lot.price .. ':' .. claim
 end
 
 local function decide(i)
-  local buyer, key_field = buyers[i], key_fields[i]
-  local held = new_units[buyer] or tonumber(units[i]) or 0
-  local owner = key_field and (new_keys[key_field] or key_owners[key_field])
-  if owner == 'placed' then return owner end
-  if held > 0 then
-    local id = owner or string.match(rests[i], '%S+')
-    local queued = admitted[id] or pending_with(buyer .. ' ' .. id)[1]
-    if queued then return queued end
+  local buyer, key_field, quantity, record = buyers[i], key_fields[i], quantities[i], records[i]
+  if key_field then
+    keys_read = keys_read + 1
+    local key_lot = key_lots[keys_read]
+    if new_keys[key_field] then return price .. ':' .. line_of(new_keys[key_field]) end
+    if key_lot then return queued_in(key_lot ~= 'placed' and lot_numbered(key_lot), key_field .. ' ') or 'placed' end
   end
+  local held, numbers = 0, ''
+  if record then
+    local own
+    held, own = read_record(record)
+    for _, lot in ipairs(own) do
+      local queued = not key_field and queued_in(lot, line_of(i))
+      if queued then return queued end
+      numbers = numbers .. ' ' .. lot.number
+    end
+  end
+  held = new_units[buyer] or held
 
   if shut then return shut end
-  if rate > 0 and not within_rate(i, buyer) then return 'rate_limited' end
-  local digits, shown = string.match(rests[i], ' (%d+) (%S+)')
-  local quantity = tonumber(digits)
+  if allows and not allows(i) then return 'rate_limited' end
   if held + quantity > limit then return 'limit_reached' end
-  local free = shard.free - shard.pending_units
   if free <= 0 then return 'sold_out' end
   if quantity > free then return 'not_enough_stock' end
-  if shown ~= '-' and shown ~= unit_amount then return 'price_changed' end
-  if pending_claims + #lines >= max_pending then return 'unavailable' end
+  if shown_prices[i] and shown_prices[i] ~= price_number then return 'price_changed' end
+  if count >= room then return 'unavailable' end
 
-  local id, key = string.match(rests[i], '%S+'), key_field and string.sub(key_field, #buyer + 2) or '-'
-  local line = buyer .. ' ' .. id .. ' ' .. digits .. ' ' .. key .. ' ' .. unit_amount
-  shard.pending_units = shard.pending_units + quantity
-  new_units[buyer] = held + quantity
-  if key_field then new_keys[key_field] = id end
-  admitted[id] = line
-  lines[#lines + 1] = line
+  count, free, held = count + 1, free - quantity, held + quantity
+  new_units[buyer], unit_writes[2 * count - 1] = held, buyer
+  unit_writes[2 * count] = held == 1 and ONE_UNIT or string.format('%d', held) .. numbers .. ' ' .. number
+  if key_field then
+    new_keys[key_field] = i
+    key_writes[#key_writes + 1] = key_field
+    key_writes[#key_writes + 1] = number
+  end
   return 'admitted'
 end
 
 local verdicts = {}
-for i = 1, count do verdicts[i] = decide(i) end
+for i = 1, #buyers do verdicts[i] = decide(i) end
+if save_rate then save_rate() end
 
-if next(new_marks) then
-  if rate_second ~= second then
-    redis.call('UNLINK', RATE_PREVIOUS)
-    if rate_second == second - 1 and redis.call('EXISTS', RATE_CURRENT) == 1 then
-      redis.call('RENAME', RATE_CURRENT, RATE_PREVIOUS)
-    else
-      redis.call('UNLINK', RATE_CURRENT)
-    end
-    redis.call('HSET', META, 'rateSecond', string.format('%d', second))
+if count > 0 then
+  local claims, units = lines_text, shard.free - shard.pending_units - free
+  if count < #buyers then
+    local admitted = {}
+    for i = 1, #buyers do admitted[#admitted + 1] = verdicts[i] == 'admitted' and line_of(i) or nil end
+    claims = table.concat(admitted)
   end
-  write_fields(RATE_CURRENT, new_marks)
-  redis.call('PEXPIRE', RATE_CURRENT, 3000)
-end
-
-if #lines > 0 then
   begin_writing()
-  local scored = {}
-  for i, line in ipairs(lines) do scored[2 * i - 1], scored[2 * i] = '0', line end
-  call_with('ZADD', PENDING, scored)
-  write_fields(UNITS, new_units)
-  write_fields(REQUEST_KEYS, new_keys)
-  redis.call('XADD', QUEUE, '*', 'count', #lines, 'claims', table.concat(lines, '\n'))
+  redis.call('HSET', META, 'lots', number)
+  write_lot(number, count, units, price, claims)
+  call_with('HSET', UNITS, unit_writes)
+  call_with('HSET', REQUEST_KEYS, key_writes)
+  redis.call('XADD', QUEUE, '*', 'count', count, 'price', price, 'claims', claims)
+  shard.pending_claims, shard.pending_units = shard.pending_claims + count, shard.pending_units + units
   end_writing(shard)
-  redis.call('PUBLISH', channel, shard_name)
+  if not take_new(take_claims) then redis.call('PUBLISH', channel, shard_name) end
 end
 
-return { shard.seq, shard.tag, unit_amount, table.concat(verdicts, '\n') }
+return { shard.seq, shard.tag, price, table.concat(verdicts, ','), taken }

@@ -16,12 +16,14 @@ begin_writing()
 
 local moved, placed_keys = {}, {}
 for buyer, units in string.gmatch(moved_text, '(%S+) (%S+)') do moved[buyer] = tonumber(units) end
-drop_pending(shard, placed_text, function(was_pending, buyer, _, quantity, key)
+drop_claims(shard, drop_whole_lots(shard, placed_text), function(was_pending, buyer, key, quantity)
   if not was_pending then moved[buyer] = (moved[buyer] or 0) + quantity end
-  if key ~= '-' then placed_keys[buyer .. ' ' .. key] = 'placed' end
+  if key == '-' then return end
+  placed_keys[#placed_keys + 1] = buyer .. ' ' .. key
+  placed_keys[#placed_keys + 1] = 'placed'
 end)
 add_units(moved)
-write_fields(REQUEST_KEYS, placed_keys)
+call_with('HSET', REQUEST_KEYS, placed_keys)
 
 if starts_at then
   redis.call('HSET', META, 'startsAt', starts_at, 'endsAt', ends_at, 'paused', paused, 'limit', limit,
