@@ -1,3 +1,4 @@
+import { type RawBuilder, sql } from 'kysely';
 import type { Group } from '../domain/group.js';
 import { newId } from '../domain/ids.js';
 import {
@@ -11,6 +12,7 @@ import {
 import { chunksOf } from '../domain/page.js';
 import type { Counts, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialect.js';
+import { writeEntries } from './journal-text.js';
 import { type Db, type SaleRow, toSale } from './tables.js';
 
 export interface Committed<Result> {
@@ -40,15 +42,13 @@ export class Change {
     this.#orderCount = row.order_count;
   }
 
-  static async lock(dialect: Dialect, tx: Db, saleId: string, group?: Group): Promise<Change | undefined> {
-    const row = await tx
-      .selectFrom('doorbuster_sales')
-      .selectAll()
-      .select(dialect.now.as('now'))
-      .where('id', '=', saleId)
-      .modifyEnd(dialect.forUpdate)
-      .executeTakeFirst();
-    return row && new Change(dialect, tx, row, row.now, group);
+  /** `firstRead` runs as soon as the lock is held, with no round trip of its own. */
+  static async lock(dialect: Dialect, tx: Db, saleId: string, group?: Group, firstRead?: RawBuilder<unknown>) {
+    const lock = sql`select *, ${dialect.now} as now from doorbuster_sales where id = ${saleId} ${dialect.forUpdate}`;
+    const queries = (firstRead ? [lock, firstRead] : [lock]).map((query) => query.compile(tx));
+    const [sales, firstRows] = await dialect.readEach(tx, queries);
+    const row = sales?.[0] as (SaleRow & { now: number }) | undefined;
+    return row && { change: new Change(dialect, tx, row, row.now, group), firstRows };
   }
 
   append(entry: JournalEntry): void {
@@ -95,7 +95,7 @@ export class Change {
           ...{ sale_id: sale.id, ...sale.head, after_seq: after.seq, after_tag: after.tag, at, actor, ...counts },
           placed: entries.filter((entry) => isOrderEntry(entry) && entry.from === 'queued').length,
           place: 0,
-          entries: JSON.stringify(entries),
+          entries: writeEntries(entries),
         })
         .execute();
     }

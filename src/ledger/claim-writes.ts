@@ -6,17 +6,18 @@ import type { Change } from './change.js';
 import type { Cell } from './dialect.js';
 import { Limits } from './limits.js';
 import { NewOrders } from './new-orders.js';
-import { ordersByClaim, ordersByKey } from './order-lookups.js';
+import { ordersByClaim, ordersByKey, type UnitsRow } from './order-lookups.js';
 
 /**
  * Decides a batch of claims in order, trusting nothing that the gate checked about stock or limit. A claim that
  * comes again gets the answer that it got before.
  */
-export async function recordClaims(change: Change, claims: Claim[]): Promise<Outcome[]> {
+export async function recordClaims(change: Change, claims: Claim[], units: UnitsRow[]): Promise<Outcome[]> {
   const { dialect, tx, sale } = change;
   const limits = await Limits.of(
     change,
     claims.map((claim) => claim.buyerId),
+    units,
   );
   // Only a buyer who has been here before can be repeating anything, and in a rush few have.
   const returning = claims.filter((claim) => limits.knows(claim.buyerId));

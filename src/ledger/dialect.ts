@@ -1,4 +1,4 @@
-import { type RawBuilder, type SqlBool, sql } from 'kysely';
+import { type CompiledQuery, type RawBuilder, type SqlBool, sql } from 'kysely';
 import type { Db, Tables } from './tables.js';
 
 export type Cell = string | number | null;
@@ -29,6 +29,8 @@ export interface Dialect {
   /** Ends an INSERT of one row: if its key is taken, the row that has it gets `assignment` instead. */
   orUpdate(keyColumns: string, assignment: RawBuilder<unknown>): RawBuilder<unknown>;
   insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;
+  /** The rows of each read. They run one after the other, in one round trip. */
+  readEach(db: Db, queries: CompiledQuery[]): Promise<unknown[][]>;
   /** Runs reads that all see the same instant, and hold up no writer. */
   snapshot<Result>(read: (db: Db) => Promise<Result>): Promise<Result>;
   /** Runs a migration while no other instance can. */
@@ -63,3 +65,10 @@ export function codeOf(error: unknown): string {
 /** `orUpdate` as PostgreSQL and SQLite spell it. */
 export const onConflict: Dialect['orUpdate'] = (keyColumns, assignment) =>
   sql`on conflict (${sql.raw(keyColumns)}) do update set ${assignment}`;
+
+/** The cells of each column, or the one cell that all rows have there. Most columns of a batch of orders are such. */
+export function cellsByColumn(rows: Cell[][]): (Cell | Cell[])[] {
+  return (rows[0] ?? []).map((first, i) =>
+    rows.every((row) => row[i] === first) ? first : rows.map((row) => row[i] as Cell),
+  );
+}

@@ -13,6 +13,7 @@ import type { Dialect } from './dialect.js';
 import { Feed } from './feed.js';
 import { Groups, refuseUnknownGroup } from './groups.js';
 import { drawLine, type Joined, joinLine, leaveLine } from './line-writes.js';
+import { selectUnits, type UnitsRow } from './order-lookups.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
 import { PaymentChecks } from './payment-checks.js';
 import {
@@ -113,11 +114,19 @@ export class Ledger {
   }
 
   record(saleId: string, claims: Claim[]): Written<Outcome[]> {
-    return this.#lock.change(saleId, 'buyer', (change) => recordClaims(change, claims), true);
+    const firstRead = selectUnits(
+      this.dialect,
+      saleId,
+      claims.map((claim) => claim.buyerId),
+    );
+    return this.#lock.change(saleId, 'buyer', (change, units) => recordClaims(change, claims, units as UnitsRow[]), {
+      isUrgent: true,
+      firstRead,
+    });
   }
 
   expire(saleId: string, orderIds: string[], graceMs = 0): Written<number> {
-    return this.#lock.change(saleId, 'system', (change) => expireHolds(change, orderIds, graceMs), true);
+    return this.#lock.change(saleId, 'system', (change) => expireHolds(change, orderIds, graceMs), { isUrgent: true });
   }
 
   join(saleId: string, wishes: Wish[]): Written<(Joined | Refusal)[]> {
@@ -130,7 +139,7 @@ export class Ledger {
 
   /** Holds the draw if it is due, and serves the line if it can be. */
   tendLine(saleId: string): Written<void> {
-    return this.#lock.change(saleId, 'system', drawLine, true);
+    return this.#lock.change(saleId, 'system', drawLine, { isUrgent: true });
   }
 
   cancel(ref: OrderRef, by: 'buyer' | 'admin'): Written<Order> {

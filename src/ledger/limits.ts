@@ -1,6 +1,6 @@
 import type { Change } from './change.js';
 import { unitsInGroup } from './groups.js';
-import { unitsOfBuyers } from './order-lookups.js';
+import { selectUnits, type UnitsRow } from './order-lookups.js';
 
 /** How many more units some buyers may have, under the sale's limit and its group's. */
 export class Limits {
@@ -10,11 +10,13 @@ export class Limits {
     private readonly inGroup: Map<string, number> | undefined,
   ) {}
 
-  static async of(change: Change, buyerIds: string[]): Promise<Limits> {
+  /** `rows` are those of `selectUnits`, if they have been read already. */
+  static async of(change: Change, buyerIds: string[], rows?: UnitsRow[]): Promise<Limits> {
     const { dialect, tx, sale, group } = change;
+    const units = rows ?? (await selectUnits(dialect, sale.id, buyerIds).execute(tx)).rows;
     return new Limits(
       change,
-      await unitsOfBuyers(dialect, tx, sale.id, buyerIds),
+      new Map(units.map((row) => [row.buyer_id, row.units])),
       group && (await unitsInGroup(dialect, tx, group.id, buyerIds)),
     );
   }

@@ -11,18 +11,16 @@ export function inSale(saleId: string): RawBuilder<SqlBool> {
   return sql`(case when sale_id = ${saleId} then 1 else 0 end) = 1`;
 }
 
+export interface UnitsRow {
+  buyer_id: string;
+  units: number;
+}
+
 /** The units that count toward the limit, for those of the buyers who have any order in the sale. */
-export async function unitsOfBuyers(
-  dialect: Dialect,
-  db: Db,
-  saleId: string,
-  buyerIds: string[],
-): Promise<Map<string, number>> {
-  const { rows } = await sql<{ buyer_id: string; units: number }>`
-    select buyer_id, sum(case when status in ('held', 'confirmed') then quantity else 0 end) as units
+export function selectUnits(dialect: Dialect, saleId: string, buyerIds: string[]): RawBuilder<UnitsRow> {
+  return sql`select buyer_id, sum(case when status in ('held', 'confirmed') then quantity else 0 end) as units
     from doorbuster_orders where ${dialect.oneOf('buyer_id', buyerIds)} and ${inSale(saleId)}
-    group by buyer_id`.execute(db);
-  return new Map(rows.map((row) => [row.buyer_id, row.units]));
+    group by buyer_id`;
 }
 
 /** Orders by the id of a claim, which is the order's own or an alias of it. */

@@ -4,6 +4,7 @@ import type { Place } from '../domain/line.js';
 import type { Order, OrderStatus } from '../domain/order.js';
 import type { Payment } from '../domain/payment.js';
 import type { Sale } from '../domain/sale.js';
+import { readEntries } from './journal-text.js';
 
 export interface SaleRow {
   id: string;
@@ -149,7 +150,7 @@ export function toCommit(row: JournalRow): Commit {
     head: { seq: row.seq, tag: row.tag },
     at: row.at,
     actor: row.actor,
-    entries: JSON.parse(row.entries),
+    entries: readEntries(row.entries),
     counts: { stock: row.stock, held: row.held, sold: row.sold },
   };
 }

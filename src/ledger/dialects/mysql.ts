@@ -3,7 +3,10 @@ import { promisify } from 'node:util';
 import { CompiledQuery, MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
 import mysql from 'mysql2';
 import {
+  type Cell,
   CONNECT_TIMEOUT_MS,
+  type Columns,
+  cellsByColumn,
   codeOf,
   type Dialect,
   type Fault,
@@ -16,7 +19,7 @@ import {
 import type { Db } from '../tables.js';
 import { connect } from './connect.js';
 import { mysqlAddress } from './mysql-address.js';
-import { PipelinedDriver, type Server } from './pipelined-driver.js';
+import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
 
 const SESSION = [
   // The driver escapes values with backslashes, so a server set to NO_BACKSLASH_ESCAPES would read them as SQL.
@@ -24,6 +27,8 @@ const SESSION = [
   `set sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
     innodb_lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}, wait_timeout = ${IDLE_TRANSACTION_SECONDS}`,
   'set names utf8mb4',
+  // To plan a look-up of many buyers, the server would first look each of them up.
+  'set eq_range_index_dive_limit = 10',
   // Without gap locks, two sales that insert next to each other do not deadlock.
   'set session transaction isolation level read committed',
 ];
@@ -94,17 +99,21 @@ function serverOf(pool: mysql.Pool): Server {
     async acquire() {
       const connection = await getConnection();
       const run = (statements: string[]) =>
-        new Promise<unknown>((resolve, reject) => {
+        new Promise<unknown[]>((resolve, reject) => {
           connection.query(statements.join(';'), (error, results) => {
             if (error) reject(error);
-            else resolve(statements.length > 1 ? (results as unknown[]).at(-1) : results);
+            else resolve(statements.length > 1 ? (results as unknown[]) : [results]);
           });
         });
       return {
         async send(queries) {
           if (!prepared.has(connection)) await run(SESSION).then(() => prepared.add(connection));
-          const rows = await run(queries.map((query) => mysql.format(query.sql, [...query.parameters] as never)));
-          return Array.isArray(rows) ? rows : [];
+          const results = await run(
+            queries.map(({ sql: text, parameters }) =>
+              parameters.length > 0 ? mysql.format(text, [...parameters] as never) : text,
+            ),
+          );
+          return results.map((rows) => (Array.isArray(rows) ? rows : []));
         },
         release: () => connection.release(),
       };
@@ -112,6 +121,16 @@ function serverOf(pool: mysql.Pool): Server {
     begin: (level) => (level ? [`set transaction isolation level ${level}`, 'begin'] : ['begin']),
     close: promisify(pool.end.bind(pool)),
   };
+}
+
+/** What all rows share is escaped once, and left out if it is null. */
+function insertOf(table: string, columns: Columns, rows: Cell[][]): string {
+  const all = cellsByColumn(rows).map((cells, i) => ({ name: Object.keys(columns)[i], cells, i }));
+  const shared = all.filter(({ cells }) => cells !== null && !Array.isArray(cells));
+  const own = all.filter(({ cells }) => Array.isArray(cells));
+  const start = shared.map(({ cells }) => mysql.escape(cells)).join();
+  const tuples = rows.map((row) => own.reduce((text, { i }) => `${text}${text && ','}${mysql.escape(row[i])}`, start));
+  return `insert into ${table} (${[...shared, ...own].map(({ name }) => name).join()}) values (${tuples.join('),(')})`;
 }
 
 export function openMysql(url: string): Dialect {
@@ -126,8 +145,8 @@ export function openMysql(url: string): Dialect {
     skipLocked: sql`for update skip locked`,
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
     orUpdate: (_keyColumns, assignment) => sql`on duplicate key update ${assignment}`,
-    insertRows: (tx, table, columns, rows) =>
-      tx.executeQuery(CompiledQuery.raw(`insert into ${table} (${Object.keys(columns).join()}) values ?`, [rows])),
+    insertRows: (tx, table, columns, rows) => tx.executeQuery(CompiledQuery.raw(insertOf(table, columns, rows))),
+    readEach,
     snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),
     withSchemaLock: (migrate) =>
       db.connection().execute(async (connection) => {

@@ -5,11 +5,12 @@ import {
   type QueryResult,
   type TransactionSettings,
 } from 'kysely';
+import type { Dialect } from '../dialect.js';
 
 /** One pooled connection. */
 export interface Session {
-  /** Sends the statements in one round trip, and returns the rows of the last. If one fails, no later one takes effect. */
-  send(queries: CompiledQuery[]): Promise<unknown[]>;
+  /** Sends the statements in one round trip, and returns the rows of each. If one fails, no later one takes effect. */
+  send(queries: CompiledQuery[]): Promise<unknown[][]>;
   release(): void;
 }
 
@@ -18,6 +19,12 @@ export interface Server {
   begin(isolationLevel: string | undefined): string[];
   close(): Promise<void>;
 }
+
+/** Kysely passes on one query at a time, so several travel as the parameter of one. */
+const SEVERAL = 'select several';
+
+export const readEach: Dialect['readEach'] = async (db, queries) =>
+  (await db.executeQuery<unknown[]>(CompiledQuery.raw(SEVERAL, queries))).rows;
 
 class Connection implements DatabaseConnection {
   /** Statements not sent yet. Undefined outside a transaction. */
@@ -30,7 +37,9 @@ class Connection implements DatabaseConnection {
       this.held.push(query);
       return { rows: [] };
     }
-    return { rows: (await this.session.send([...(this.held?.splice(0) ?? []), query])) as Row[] };
+    const queries = query.sql === SEVERAL ? (query.parameters as CompiledQuery[]) : [query];
+    const results = await this.session.send([...(this.held?.splice(0) ?? []), ...queries]);
+    return { rows: (query.sql === SEVERAL ? results.slice(-queries.length) : results.at(-1)) as Row[] };
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {

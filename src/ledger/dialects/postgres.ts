@@ -3,6 +3,7 @@ import { CompiledQuery, PostgresAdapter, PostgresQueryCompiler, sql } from 'kyse
 import pg from 'pg';
 import {
   CONNECT_TIMEOUT_MS,
+  cellsByColumn,
   codeOf,
   type Dialect,
   IDLE_TRANSACTION_SECONDS,
@@ -12,7 +13,7 @@ import {
   SILENCE_TIMEOUT_MS,
 } from '../dialect.js';
 import { connect } from './connect.js';
-import { PipelinedDriver, type Server } from './pipelined-driver.js';
+import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
 
 const SCHEMA_LOCK_ID = 0x646f6f72;
 
@@ -69,7 +70,7 @@ function serverOf(pool: pg.Pool): Server {
           // After an error the server ignores the rest of the transaction, and takes its COMMIT for a ROLLBACK.
           const results = queries.map((query) => client.query(query.sql, [...query.parameters]));
           socket.uncork();
-          return (await Promise.all([...setUp, ...results])).at(-1)?.rows ?? [];
+          return (await Promise.all([...setUp, ...results])).slice(setUp.length).map(({ rows }) => rows);
         },
         release: () => client.release(),
       };
@@ -91,12 +92,15 @@ export function openPostgres(url: string): Dialect {
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
     orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
-      const kinds = Object.values(columns);
-      const arrays = kinds.map((kind, i) => `$${i + 1}::${kind === 'text' ? 'text' : 'bigint'}[]`);
-      const text = `insert into ${table} (${Object.keys(columns).join()}) select * from unnest(${arrays.join()})`;
-      const cellsByColumn = kinds.map((_, i) => rows.map((row) => row[i]));
-      return tx.executeQuery(CompiledQuery.raw(text, cellsByColumn));
+      const cells = cellsByColumn(rows);
+      const values = Object.values(columns).map((kind, i) => {
+        const typed = `$${i + 1}::${kind === 'text' ? 'text' : 'bigint'}`;
+        return Array.isArray(cells[i]) ? `unnest(${typed}[])` : typed;
+      });
+      const text = `insert into ${table} (${Object.keys(columns).join()}) select ${values.join()}`;
+      return tx.executeQuery(CompiledQuery.raw(text, cells));
     },
+    readEach,
     snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),
     withSchemaLock: (migrate) =>
       db.transaction().execute(async (tx) => {

@@ -34,6 +34,7 @@ export function openSqlite(file: string): Dialect {
       const text = `insert into ${table} (${names.join()}) values (${names.map(() => '?').join()})`;
       return tx.executeQuery(CompiledQuery.raw(text, [new EachRow(rows)]));
     },
+    readEach: (tx, queries) => Promise.all(queries.map(async (query) => (await tx.executeQuery(query)).rows)),
     snapshot: (read) => snapshots.transaction().execute(read),
     withSchemaLock: (migrate) =>
       db.transaction().execute((tx) =>
