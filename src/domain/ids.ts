@@ -1,24 +1,26 @@
 import { hash, randomFillSync } from 'node:crypto';
-import { decodeTime, ulid } from 'ulid';
+import { decodeTime, encodeTime } from 'ulid';
 
 export const MAX_BUYER_ID_BYTES = 255;
 
-// Left to itself, ulid asks the system for randomness once for each character.
-const pool = new Uint8Array(16_384);
-let used = pool.length;
+const CROCKFORD = Buffer.from('0123456789ABCDEFGHJKMNPQRSTVWXYZ');
+const RANDOM_LENGTH = 16;
 
-function pooledRandom(): number {
-  if (used === pool.length) {
-    randomFillSync(pool);
-    used = 0;
-  }
-  return (pool[used++] as number) / 256;
-}
+// ulid() asks for randomness, and joins strings, once for each character. Here a thousand ids share that work.
+const pool = Buffer.alloc(1024 * RANDOM_LENGTH);
+let used = pool.length;
+let time = { now: Number.NaN, text: '' };
 
 /** A ULID: ordered by time, and with 80 bits that cannot be guessed. */
 export function newId(now: number): string {
-  // ulid joins the id from 26 pieces, which V8 keeps as a tree of several hundred bytes until it is flattened.
-  return ulid(now, pooledRandom).toUpperCase();
+  if (used === pool.length) {
+    randomFillSync(pool);
+    for (let i = 0; i < pool.length; i++) pool[i] = CROCKFORD[(pool[i] as number) % 32] as number;
+    used = 0;
+  }
+  if (now !== time.now) time = { now, text: encodeTime(now) };
+  used += RANDOM_LENGTH;
+  return time.text + pool.toString('latin1', used - RANDOM_LENGTH, used);
 }
 
 export function timeOfId(id: string): number {

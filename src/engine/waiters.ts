@@ -57,7 +57,8 @@ export class Waiters {
       }
       this.#byClaim.delete(claimId);
       this.#size -= waiters.length;
-      for (const { timer, done } of waiters) {
+      // Emptied, because a Map's outgrown tables keep their values, and with them whole requests, until a full collection.
+ for (const { timer, done } of waiters.splice(0)) {
         clearTimeout(timer);
         done(order);
       }

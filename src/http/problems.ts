@@ -1,6 +1,7 @@
 import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
 import { Refusal, type RefusalCode } from '../domain/refusal.js';
+import { sendSoon } from './replies.js';
 
 /** Every error that the API gives: its status, and what to say when nothing more exact is known. */
 export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> = {
@@ -76,7 +77,7 @@ const PREPARED = new Map((Object.keys(PROBLEMS) as RefusalCode[]).map((code) => 
 /** For a response that Fastify does not own. */
 export function writeProblem(response: ServerResponse, code: RefusalCode, detail?: string): void {
   const { status, headers, body } = (detail === undefined && PREPARED.get(code)) || prepare(code, detail);
-  response.writeHead(status, headers).end(body);
+  sendSoon(response, status, headers, body);
 }
 
 /** Goes on with the value, or passes a refusal through. A route that returns a refusal answers with its problem. */

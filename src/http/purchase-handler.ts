@@ -10,6 +10,7 @@ import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './he
 import { parseJsonBody } from './json-body.js';
 import { orderJson } from './order-json.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
+import { sendSoon } from './replies.js';
 import { Strict } from './schemas/common.js';
 import { TokenBucket } from './token-bucket.js';
 import { bodyReader } from './validation.js';
@@ -159,7 +160,7 @@ export class PurchaseHandler {
       location,
     ];
     if (kind === 'queued' && prefersAsync(request)) headers.push('preference-applied', 'respond-async');
-    response.writeHead(STATUSES[kind], headers).end(body);
+    sendSoon(response, STATUSES[kind], headers, body);
   }
 
   #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, code: RefusalCode, detail?: string): void {
