@@ -36,7 +36,7 @@ export interface ShardState {
 export type Admission =
   /** The attempt is now a claim in the queue. */
   | { verdict: 'admitted'; claim: Claim }
-  /** The same id or the same key is in the queue already, as this claim. */
+  /** The key is in the queue already as this claim, or the attempt is, from an earlier run of the same call. */
   | { verdict: 'queued'; claim: Claim }
   /** The key has placed an order. */
   | { verdict: 'placed' }

@@ -1,11 +1,12 @@
 #!lua
 -- Decides attempts in order. Holds the units of those it admits and queues them as a lot, in this one step.
 -- Returns nil if the shard is not open. Otherwise { seq, tag, price, verdicts, lots taken }. The verdicts, joined by
--- commas, are "admitted", "placed", a refusal code, or "price:claim" if the same id or key is queued already.
+-- commas, are "admitted", "placed", a refusal code, or "price:claim" for a claim that is queued already.
 
 -- Every string that Lua makes costs it a hash, so what each decision needs comes ready, and the lines are left whole.
 local buyers, key_fields, quantities, shown_prices = unpack(cjson.decode(ARGV[1])) -- false where one is missing
 local lines_text = ARGV[2]
+local call = string.match(lines_text, '^%S+ %S+ (%S+)') -- its first id, by which it is known if it runs twice
 local rate, max_pending = tonumber(ARGV[3]), tonumber(ARGV[4])
 local take_claims = tonumber(ARGV[5]) -- 0 unless the caller's own writer is ready for more
 local channel, shard_name = ARGV[6], ARGV[7]
@@ -50,6 +51,20 @@ local function queued_in(lot, words)
   return claim and lot.price .. ':' .. claim
 end
 
+-- The buyers of a lot mostly have the same record, so each is read once.
+local standings, NEWCOMER = {}, { units = 0, numbers = '' }
+local function standing_of(record)
+  if standings[record] then return standings[record] end
+  local units, own = read_record(record)
+  local standing = { units = units, numbers = '' }
+  for _, lot in ipairs(own) do
+    standing.numbers = standing.numbers .. ' ' .. lot.number
+    if lot.call == call then standing.same_call = lot end
+  end
+  standings[record] = standing
+  return standing
+end
+
 local function decide(i)
   local buyer, key_field, quantity, record = buyers[i], key_fields[i], quantities[i], records[i]
   if key_field then
@@ -58,17 +73,10 @@ local function decide(i)
     if new_keys[key_field] then return price .. ':' .. line_of(new_keys[key_field]) end
     if key_lot then return queued_in(key_lot ~= 'placed' and lot_numbered(key_lot), key_field .. ' ') or 'placed' end
   end
-  local held, numbers = 0, ''
-  if record then
-    local own
-    held, own = read_record(record)
-    for _, lot in ipairs(own) do
-      local queued = not key_field and queued_in(lot, line_of(i))
-      if queued then return queued end
-      numbers = numbers .. ' ' .. lot.number
-    end
-  end
-  held = new_units[buyer] or held
+  local standing = record and standing_of(record) or NEWCOMER
+  local queued = not key_field and standing.same_call and queued_in(standing.same_call, line_of(i))
+  if queued then return queued end
+  local held = new_units[buyer] or standing.units
 
   if shut then return shut end
   if allows and not allows(i) then return 'rate_limited' end
@@ -80,7 +88,7 @@ local function decide(i)
 
   count, free, held = count + 1, free - quantity, held + quantity
   new_units[buyer], unit_writes[2 * count - 1] = held, buyer
-  unit_writes[2 * count] = held == 1 and ONE_UNIT or string.format('%d', held) .. numbers .. ' ' .. number
+  unit_writes[2 * count] = held == 1 and ONE_UNIT or string.format('%d', held) .. standing.numbers .. ' ' .. number
   if key_field then
     new_keys[key_field] = i
     key_writes[#key_writes + 1] = key_field
@@ -102,7 +110,7 @@ if count > 0 then
   end
   begin_writing()
   redis.call('HSET', META, 'lots', number)
-  write_lot(number, count, units, price, claims)
+  write_lot(number, count, units, price, call, claims)
   call_with('HSET', UNITS, unit_writes)
   call_with('HSET', REQUEST_KEYS, key_writes)
   redis.call('XADD', QUEUE, '*', 'count', count, 'price', price, 'claims', claims)

@@ -30,7 +30,7 @@ local function shrink_lot(shard, lot, dropped)
   drop_lot(shard, lot)
   if #kept == 0 then return end
   shard.pending_claims, shard.pending_units = shard.pending_claims + #kept, shard.pending_units + units
-  write_lot(lot.number, #kept, units, lot.price, table.concat(kept))
+  write_lot(lot.number, #kept, units, lot.price, lot.call, table.concat(kept))
   lots[lot.number] = nil
 end
 

@@ -6,9 +6,9 @@ local lots = {}
 local function lot_numbered(number)
   if lots[number] == nil then
     local text = redis.call('HGET', PENDING, number)
-    local _, head_end, claims, units, price = string.find(text or '', '^(%d+) (%d+) (%d+)\n')
+    local _, head_end, claims, units, price, call = string.find(text or '', '^(%d+) (%d+) (%d+) (%S+)\n')
     lots[number] = text and {
-      number = number, claims = tonumber(claims), units = tonumber(units), price = price,
+      number = number, claims = tonumber(claims), units = tonumber(units), price = price, call = call,
       text = text, head_end = head_end,
     }
   end
@@ -17,11 +17,9 @@ end
 
 -- Takes a record of UNITS apart: the buyer's units, and those of their lots that are still pending.
 local function read_record(record)
-  local units, own = 0, {}
-  if record then
-    units = tonumber(string.match(record, '^%S+'))
-    for number in string.gmatch(record, ' (%d+)') do own[#own + 1] = lot_numbered(number) or nil end
-  end
+  if not record then return 0, {} end
+  local units, own = tonumber(string.match(record, '^%S+')), {}
+  for number in string.gmatch(record, ' (%d+)') do own[#own + 1] = lot_numbered(number) or nil end
   return units, own
 end
 
@@ -33,6 +31,6 @@ local function find_claim(lot, words, from)
   return string.sub(lot.text, start + 1, stop), stop
 end
 
-local function write_lot(number, claims, units, price, lines)
-  redis.call('HSET', PENDING, number, string.format('%d %d ', claims, units) .. price .. '\n' .. lines)
+local function write_lot(number, claims, units, price, call, lines)
+  redis.call('HSET', PENDING, number, string.format('%d %d %s %s\n', claims, units, price, call) .. lines)
 end

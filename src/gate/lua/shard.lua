@@ -7,7 +7,7 @@
 local META = KEYS[1]          -- hash: head, rules and counts
 local UNITS = KEYS[2]         -- hash: buyer -> units, placed and pending together, then the numbers of the buyer's lots
 local REQUEST_KEYS = KEYS[3]  -- hash: "buyer key" -> "placed", or the number of a lot: placed unless pending in it
-local PENDING = KEYS[4]       -- hash: number of a lot -> "claims units price\n", then those of its claims that are pending
+local PENDING = KEYS[4]       -- hash: number of a lot -> "claims units price call\n", then those of its claims that are pending
 local QUEUE = KEYS[5]         -- stream: one entry for each lot
 local RATE_CURRENT = KEYS[6]  -- hash: buyer -> mark, for this second
 local RATE_PREVIOUS = KEYS[7] -- the same for the second before

@@ -123,14 +123,18 @@ function serverOf(pool: mysql.Pool): Server {
   };
 }
 
-/** What all rows share is escaped once, and left out if it is null. */
+/** MySQL wants the word before each row of a table of values. MariaDB does not, and skips such a comment. */
+const ROW = '/*!80019row*/(';
+
+/** What all rows share is sent once, since parsing it again for each would cost the server a sixth of the insert. */
 function insertOf(table: string, columns: Columns, rows: Cell[][]): string {
-  const all = cellsByColumn(rows).map((cells, i) => ({ name: Object.keys(columns)[i], cells, i }));
-  const shared = all.filter(({ cells }) => cells !== null && !Array.isArray(cells));
-  const own = all.filter(({ cells }) => Array.isArray(cells));
-  const start = shared.map(({ cells }) => mysql.escape(cells)).join();
-  const tuples = rows.map((row) => own.reduce((text, { i }) => `${text}${text && ','}${mysql.escape(row[i])}`, start));
-  return `insert into ${table} (${[...shared, ...own].map(({ name }) => name).join()}) values (${tuples.join('),(')})`;
+  const cells = cellsByColumn(rows);
+  const own = [...cells.keys()].filter((i) => Array.isArray(cells[i]));
+  const insert = `insert into ${table} (${Object.keys(columns).join()})`;
+  const select = `select ${cells.map((cell, i) => (own.includes(i) ? `c${i}` : mysql.escape(cell))).join()}`;
+  if (own.length === 0) return `${insert} ${select}`;
+  const tuples = rows.map((row) => `${ROW}${own.map((i) => mysql.escape(row[i])).join()})`);
+  return `${insert} with own (${own.map((i) => `c${i}`).join()}) as (values ${tuples.join()}) ${select} from own`;
 }
 
 export function openMysql(url: string): Dialect {
