@@ -1,6 +1,6 @@
 // The yardstick: node:http with a fixed reply, and nothing else.
 import { createServer } from 'node:http';
-import { keepNextTickFast } from '../dist/cli/tuning.js';
+import { keepNextTickFast } from '../dist/engine/tuning.js';
 
 // It sits idle between its turns, and without this would lose the speed that Doorbuster keeps.
 keepNextTickFast();

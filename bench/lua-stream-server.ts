@@ -1,10 +1,10 @@
 // The lab's lua-stream as a process: "front PORT" behind Doorbuster's own purchase handler, or "consumer".
 import { createServer } from 'node:http';
-import { keepNextTickFast } from '../src/cli/tuning.js';
 import { type Attempt, queuedOrder } from '../src/domain/order.js';
 import { Refusal } from '../src/domain/refusal.js';
 import { type Sale, termsWithDefaults } from '../src/domain/sale.js';
 import type { Engine } from '../src/engine/engine.js';
+import { keepNextTickFast } from '../src/engine/tuning.js';
 import { BuyerTokens } from '../src/http/buyer-tokens.js';
 import { PurchaseHandler } from '../src/http/purchase-handler.js';
 import { takePurchase } from '../src/http/routes/purchase.js';

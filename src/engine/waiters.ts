@@ -42,27 +42,32 @@ export class Waiters {
     this.#size++;
   }
 
-  deliver(outcomes: Outcome[]): void {
+  /** Returns those that nobody here was waiting for. */
+  deliver(outcomes: Outcome[]): Outcome[] {
     const now = performance.now();
     if (now - this.#earlySince > WAITERS_PAUSE_MS) {
       this.#earlier = this.#early;
       this.#early = new Map();
       this.#earlySince = now;
     }
-    for (const { claimId, order } of outcomes) {
+    const unheard: Outcome[] = [];
+    for (const outcome of outcomes) {
+      const { claimId, order } = outcome;
       const waiters = this.#byClaim.get(claimId);
       if (!waiters) {
         this.#early.set(claimId, order);
+        unheard.push(outcome);
         continue;
       }
       this.#byClaim.delete(claimId);
       this.#size -= waiters.length;
       // Emptied, because a Map's outgrown tables keep their values, and with them whole requests, until a full collection.
- for (const { timer, done } of waiters.splice(0)) {
+      for (const { timer, done } of waiters.splice(0)) {
         clearTimeout(timer);
         done(order);
       }
     }
+    return unheard;
   }
 
   /** Asks the ledger about those that have waited a while, since the notice of their outcome may have been lost. */

@@ -1,20 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isOrderEntry, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
-import { type Claim, failedOrder, type Outcome } from '../domain/order.js';
-import { chunksOf } from '../domain/page.js';
-import { Refusal } from '../domain/refusal.js';
+import { isOrderEntry } from '../domain/journal.js';
 import type { Sale } from '../domain/sale.js';
 import { type Batch, type ShardRef, TAKE_CLAIMS } from '../gate/gate.js';
-import type { Committed } from '../ledger/change.js';
 import type { Follower } from './follower.js';
 import { writeNotice } from './notice.js';
 import type { Parts } from './parts.js';
+import { type Recorded, record } from './recording.js';
 import type { Waiters } from './waiters.js';
 
-interface Recorded {
-  outcomes: Outcome[];
-  commits: Committed<unknown>[];
-}
+/** While this many claims wait for a commit here, newer ones stay in the queue for any writer. */
+const MAX_BACKLOG = 1000;
 
 interface Taken {
   shard: ShardRef;
@@ -29,7 +24,8 @@ interface Backlog {
   taken: Taken[];
 }
 
-const claimsIn = (taken: Taken[]) => taken.reduce((sum, { batch }) => sum + batch.claims.length, 0);
+const claimsOf = (taken: Taken[]) => taken.flatMap(({ batch }) => batch.claims);
+const countOf = (taken: Taken[]) => taken.reduce((sum, { batch }) => sum + batch.claims.length, 0);
 
 /** Moves claims from the queue into the ledger. What is queued during one commit forms the next. */
 export class Writer {
@@ -51,7 +47,7 @@ export class Writer {
   }
 
   hasRoom({ uid }: ShardRef): boolean {
-    return this.#isOn && !this.#stopped && claimsIn(this.#backlogs.get(uid)?.taken ?? []) < MAX_COMMIT_ENTRIES;
+    return this.#isOn && !this.#stopped && countOf(this.#backlogs.get(uid)?.taken ?? []) < MAX_BACKLOG;
   }
 
   accept(shard: ShardRef, batch: Batch): void {
@@ -69,14 +65,24 @@ export class Writer {
   }
 
   /**
-   * Records what is given, and one batch from each of the shards. Returns those that may hold more as soon as the
-   * commit is done, so that the next batch is under way while the gate and the buyers are told of this one.
+   * Records one batch from each of the shards, and empties `waiting`. Returns the shards that may hold more as soon as
+   * the commit is done, so that the next batch is under way while the gate and the buyers are told of this one.
    */
-  async pass(sale: Sale, shards: ShardRef[], given: Taken[] = []): Promise<{ full: ShardRef[]; told: Promise<void> }> {
+  async pass(
+    sale: Sale,
+    shards: ShardRef[],
+    waiting: Taken[] = [],
+  ): Promise<{ full: ShardRef[]; told: Promise<void> }> {
     const all = await Promise.all(shards.map(async (shard) => ({ shard, batch: await this.parts.gate.take(shard) })));
-    const taken = [...given, ...all.filter(({ batch }) => batch.claims.length > 0)];
-    const claims = taken.flatMap(({ batch }) => batch.claims);
-    const recorded = await this.#recordAll(sale, [...chunksOf(claims, MAX_COMMIT_ENTRIES)]);
+    const taken = [...waiting.splice(0), ...all.filter(({ batch }) => batch.claims.length > 0)];
+    if (taken.length === 0) return { full: [], told: Promise.resolve() };
+    const claims = claimsOf(taken);
+    const recorded = await record(this.parts, sale, claims, () => {
+      // While another instance held the sale, more may have gathered here than the commit was begun for.
+      const late = countOf(waiting) >= claims.length ? waiting.splice(0) : [];
+      taken.push(...late);
+      return claimsOf(late);
+    });
     const full = all.filter(({ batch }) => batch.claims.length >= TAKE_CLAIMS).map(({ shard }) => shard);
     return { full, told: this.#track(this.#tell(sale, taken, recorded)) };
   }
@@ -110,47 +116,14 @@ export class Writer {
         if (!sale) return;
         const shards = Array.from(woken, (index) => ({ uid, index }));
         woken.clear();
-        for (const { index } of (await this.pass(sale, shards, taken.splice(0))).full) woken.add(index);
+        for (const { index } of (await this.pass(sale, shards, taken)).full) woken.add(index);
       }
     } finally {
       this.#backlogs.delete(uid);
     }
   }
 
-  async #recordAll(sale: Sale, batches: Claim[][]): Promise<Recorded> {
-    const all: Recorded = { outcomes: [], commits: [] };
-    for (const claims of batches) {
-      const { outcomes, commits } = await this.#record(sale, claims);
-      all.outcomes.push(...outcomes);
-      all.commits.push(...commits);
-    }
-    return all;
-  }
-
-  async #record(sale: Sale, claims: Claim[]): Promise<Recorded> {
-    const { ledger, monitor, clock } = this.parts;
-    try {
-      const stopTimer = monitor.commitSeconds.startTimer();
-      const committed = await ledger.record(sale.id, claims);
-      if (committed instanceof Refusal) throw new Error(`Sale ${sale.id} is no longer in the ledger`);
-      stopTimer();
-      monitor.commitClaims.observe(claims.length);
-      return { outcomes: committed.result, commits: [committed] };
-    } catch (error) {
-      if (!ledger.isDataFault(error)) throw error;
-      // One value that the database cannot hold must fail its own claim, not the batch for ever.
-      if (claims.length > 1) return this.#recordAll(sale, [...chunksOf(claims, Math.ceil(claims.length / 2))]);
-      monitor.fault('writer', error);
-      const fail = (claim: Claim) => ({
-        claimId: claim.id,
-        order: failedOrder(sale, claim, clock.now(), 'invalid_request'),
-      });
-      return { outcomes: claims.map(fail), commits: [] };
-    }
-  }
-
   async #tell(sale: Sale, taken: Taken[], { outcomes, commits }: Recorded): Promise<void> {
-    if (outcomes.length === 0) return;
     // The gate holds these units already, so the buyers need not wait for it to hear of the commits.
     const shown = commits.map((committed) => this.follower.show(committed));
     const seq = commits.at(-1)?.sale.head.seq ?? 0;
@@ -160,15 +133,16 @@ export class Writer {
 
     let start = 0;
     const settling = taken.map(async ({ shard, batch: { claims, receipts } }) => {
-      const own = outcomes.slice(start, start + claims.length);
+      // A second request for a claim that was answered here is rare, and finds its outcome in the ledger.
+      const unheard = this.waiters.deliver(outcomes.slice(start, start + claims.length));
       start += claims.length;
       const rest = { receipts, claims: claims.filter(({ id }) => !placed.has(id)) };
-      const settle = () => this.parts.gate.settle(shard, rest, seq, () => writeNotice(own));
+      const settle = () =>
+        this.parts.gate.settle(shard, rest, seq, unheard.length > 0 ? () => writeNotice(unheard) : undefined);
       if (await settle()) return;
       await this.follower.catchUp(sale.id, shard);
       await settle();
     });
-    this.waiters.deliver(outcomes);
     await Promise.all([...shown, ...settling]);
   }
 }

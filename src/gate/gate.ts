@@ -83,7 +83,7 @@ export interface Gate {
    * to tell. False, with nothing done, if the shard has not applied that much: the units would be counted nowhere.
    * Claims that the commit at `seq` placed may be left out of the batch.
    */
-  settle(shard: ShardRef, batch: Batch, seq: number, notice: () => string): Promise<boolean>;
+  settle(shard: ShardRef, batch: Batch, seq: number, notice?: () => string): Promise<boolean>;
   state(shard: ShardRef): Promise<ShardState>;
   /** A buyer's pending claims, in order of id. */
   pendingOf(shard: ShardRef, buyerId: string): Promise<Claim[]>;

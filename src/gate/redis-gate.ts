@@ -129,8 +129,14 @@ export class RedisGate implements Gate {
     return toBatch(await this.#scripts.take(shard, TAKE_CLAIMS, RECLAIM_MS));
   }
 
-  async settle(shard: ShardRef, { claims, receipts }: Batch, seq: number, notice: () => string): Promise<boolean> {
-    const args = [seq, encodeClaims(claims), receipts.join(' '), this.#settledChannel, this.#sender + notice()];
+  async settle(shard: ShardRef, { claims, receipts }: Batch, seq: number, notice?: () => string): Promise<boolean> {
+    const args = [
+      seq,
+      encodeClaims(claims),
+      receipts.join(' '),
+      this.#settledChannel,
+      notice ? this.#sender + notice() : '',
+    ];
     return (await this.#scripts.settle(shard, ...args)) === 1;
   }
 

@@ -1,6 +1,11 @@
+import { keepNextTickFast, tuneHeap } from '../engine/tuning.js';
 import { rootMessage } from './errors.js';
 import { Station } from './station.js';
 import type { Call, Reply } from './station-process.js';
+
+// Every strategy runs in a process that is set up as that of `serve` is.
+keepNextTickFast();
+tuneHeap();
 
 const station = new Station();
 const reply = (message: Reply) => process.send?.(message);

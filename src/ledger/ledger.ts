@@ -27,7 +27,7 @@ import {
   reopenRefund,
 } from './payment-writes.js';
 import { Reads } from './reads.js';
-import { SaleLock, transact, type Written } from './sale-lock.js';
+import { SaleLock, transact, type Write, type Written } from './sale-lock.js';
 import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';
 import { Statistics } from './statistics.js';
 import { Turns } from './turns.js';
@@ -113,16 +113,20 @@ export class Ledger {
     return this.#lock.change<undefined>(saleId, 'admin', (change) => changeStock(change, stockChange));
   }
 
-  record(saleId: string, claims: Claim[]): Written<Outcome[]> {
-    const firstRead = selectUnits(
-      this.dialect,
-      saleId,
-      claims.map((claim) => claim.buyerId),
-    );
-    return this.#lock.change(saleId, 'buyer', (change, units) => recordClaims(change, claims, units as UnitsRow[]), {
-      isUrgent: true,
-      firstRead,
-    });
+  /** `latecomers` is asked once the sale is locked, for claims to decide after these in the same commit. */
+  record(saleId: string, claims: Claim[], latecomers = (): Claim[] => []): Written<Outcome[]> {
+    const unitsOf = (some: Claim[]) =>
+      selectUnits(
+        this.dialect,
+        saleId,
+        some.map((claim) => claim.buyerId),
+      );
+    const write: Write<Outcome[]> = async (change, firstRows) => {
+      const late = latecomers();
+      const lateRows = late.length > 0 ? (await unitsOf(late).execute(change.tx)).rows : [];
+      return recordClaims(change, claims.concat(late), (firstRows as UnitsRow[]).concat(lateRows));
+    };
+    return this.#lock.change(saleId, 'buyer', write, { isUrgent: true, firstRead: unitsOf(claims) });
   }
 
   expire(saleId: string, orderIds: string[], graceMs = 0): Written<number> {

@@ -1,8 +1,8 @@
 import cluster from 'node:cluster';
 import type { Command } from 'commander';
 import type { Logger } from 'pino';
+import { keepNextTickFast, tuneHeap } from '../../engine/tuning.js';
 import { addServeFlags, readSettings, type ServeFlags, type Settings } from '../settings.js';
-import { keepNextTickFast, tuneHeap } from '../tuning.js';
 import { VERSION } from '../version.js';
 import { welcome } from '../welcome.js';
 

@@ -29,5 +29,5 @@ if #ids > 0 then
 end
 
 end_writing(shard)
-redis.call('PUBLISH', channel, notice)
+if notice ~= '' then redis.call('PUBLISH', channel, notice) end
 return 1
