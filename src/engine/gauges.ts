@@ -18,7 +18,6 @@ export function addGauges({ catalog, clock, gate, monitor }: Parts, waiters: Wai
     const reads = current().flatMap((sale) =>
       shardsOf(sale).map(async (shard) => gauge.inc({ sale: sale.id }, (await gate.state(shard)).pendingClaims)),
     );
-    // The other metrics matter most when the gate is away.
     await Promise.allSettled(reads);
   });
 

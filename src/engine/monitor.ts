@@ -1,7 +1,9 @@
 import type { Logger } from 'pino';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { withDeadline } from './deadline.js';
 
 const QUIET_MS = 5000;
+const GAUGE_WAIT_MS = 1000;
 
 /** The instance's log and metrics. */
 export class Monitor {
@@ -71,7 +73,8 @@ export class Monitor {
       aggregator: labelNames.length > 0 ? 'max' : 'sum',
       collect() {
         this.reset();
-        return read(this);
+        // The other metrics matter most when the server that this one asks is away.
+        return withDeadline(Promise.resolve(read(this)), GAUGE_WAIT_MS, name).catch(() => {});
       },
     });
   }

@@ -9,7 +9,6 @@ import {
 import { FEED_START, type FeedEvent } from '../domain/event.js';
 import { newId } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
-import { withDeadline } from '../engine/deadline.js';
 import type { Parts } from '../engine/parts.js';
 import { objectToUrl } from './addresses.js';
 import { newSecret } from './webhook-sink.js';
@@ -29,8 +28,7 @@ export class Events {
   constructor(private readonly parts: Parts) {
     const help = 'Events that a webhook or broker has yet to be sent';
     parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
-      // The other metrics matter most when the database is away.
-      for (const standing of await withDeadline(this.list(), 1000, 'Reading the lag').catch(() => [])) {
+      for (const standing of await this.list()) {
         gauge.set({ destination: standing.id, status: shownStatus(standing) }, standing.lag);
       }
     });

@@ -1,4 +1,3 @@
-import { withDeadline } from '../engine/deadline.js';
 import type { Engine } from '../engine/engine.js';
 import { CHASER_PAUSE_MS, Chaser } from './chaser.js';
 import { Checkouts } from './checkouts.js';
@@ -27,9 +26,7 @@ export class Payments {
       'Refunds that are due, and those of them that are stuck',
       ['provider', 'kind'],
       async (gauge) => {
-        // The other metrics matter most when the database is away.
-        const rows = await withDeadline(ledger.paymentChecks.refundsDue(), 1000, 'Counting refunds').catch(() => []);
-        for (const { provider, due, stuck } of rows) {
+        for (const { provider, due, stuck } of await ledger.paymentChecks.refundsDue()) {
           gauge.set({ provider, kind: 'due' }, due);
           gauge.set({ provider, kind: 'stuck' }, stuck);
         }

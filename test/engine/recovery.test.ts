@@ -124,6 +124,25 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     expect(await gate.state(shardOf(sale))).toMatchObject({ free: 1, pendingClaims: 0, queued: false });
   });
 
+  it.each([
+    ['b', 'c'],
+    ['b', 'x'.repeat(300), 'c'],
+  ])('records and settles what was admitted while it waited for the sale, %#', async (...late) => {
+    const sale = await rig.open(4);
+    const record = ledger.record.bind(ledger);
+    ledger.record = async (...args) => {
+      ledger.record = record;
+      await Promise.all(late.map((buyerId) => rig.click(sale, buyerId)));
+      return record(...args);
+    };
+    rig.writer.start();
+    await rig.click(sale, 'a');
+    await until(async () => !(await gate.state(shardOf(sale))).queued);
+    expect(await rig.statuses(sale)).toEqual(['a held', 'b held', 'c held']);
+    expect(await gate.state(shardOf(sale))).toMatchObject({ status: 'open', free: 1, pendingClaims: 0, buyers: 3 });
+    if (late.length === 2) expect(await ledger.read.commitsAfter(sale.id, 1)).toHaveLength(1);
+  });
+
   it('sells a sharded sale to its last unit and no further', async () => {
     const sale = await rig.open(10, { shards: 4 });
     await Promise.all(times(60, (i) => rig.click(sale, `b${i}`)));

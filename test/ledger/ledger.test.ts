@@ -91,6 +91,39 @@ onEachDatabase((newAddress) => {
     expect(Number(orders[0]?.expiresAt) - Number(orders[0]?.createdAt)).toBe(900_000);
   });
 
+  it('stores a batch as it was decided, however its later rows differ from its first', async () => {
+    await open(100, { limitPerBuyer: 70, title: "跑鞋 👟 \\ 'y' ?" });
+    const claims = [
+      claimOf('a'),
+      ...AWKWARD_BUYERS.map((buyerId) => claimOf(buyerId, 1, 'key')),
+      claimOf('👟'.repeat(63), 70),
+      claimOf('z', 70),
+    ];
+    const { result, commit } = await granted(ledger.record(saleId, claims));
+    expect(result.at(-1)?.order.reason).toBe('not_enough_stock');
+    expect((await ledger.read.listOrders(saleId, { limit: 100 })).items).toEqual(result.map(({ order }) => order));
+    expect((await ledger.read.ordersByKey(saleId, claims)).size).toBe(AWKWARD_BUYERS.length);
+    expect(await ledger.read.commitsAfter(saleId, 1)).toEqual([commit]);
+  });
+
+  it('holds each of thousands of buyers in one batch to their own limit', async () => {
+    await open(10_000);
+    const crowd = (...names: string[]) =>
+      times(700, (i) => names.map((name) => claimOf(name.replace('#', String(i))))).flat();
+    await record(...crowd('ada#', 'Ada# '));
+    const again = await record(...crowd('ADA#', 'ada#', 'Ada# '));
+    expect(results(again)).toEqual(times(700, () => ['held', 'limit_reached', 'limit_reached']).flat());
+  });
+
+  it('decides latecomers in the same commit, by what they and the others have', async () => {
+    await open(9);
+    await place(claimOf('old'));
+    const late = [claimOf('old'), claimOf('a'), claimOf('b')];
+    const { result, commit } = await granted(ledger.record(saleId, [claimOf('a')], () => late));
+    expect(results(result.map(({ order }) => order))).toEqual(['held', 'limit_reached', 'limit_reached', 'held']);
+    expect(commit?.entries).toHaveLength(2);
+  });
+
   it("does not count a buyer's orders in another sale", async () => {
     await open(1);
     await place(claimOf('a', 1, 'key'));

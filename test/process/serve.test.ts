@@ -130,6 +130,9 @@ describe('the embedded server', () => {
     const headers = { authorization: `Bearer ${token}`, prefer: 'wait=20' };
     expect((await demo.send('POST', '/v1/sales/sneakers/orders', undefined, headers)).body.buyerId).toBe('ada');
 
+    const { stdout } = await runCli(['doctor', '--json', '--demo', '--data', join(demo.cwd, 'doorbuster-data')]);
+    expect(JSON.parse(stdout).findings).toContainEqual(expect.objectContaining({ check: 'Schema', level: 'ok' }));
+
     const real = await start(['--data', join(demo.cwd, 'doorbuster-data')]);
     expect((await real.get('/v1/sales')).body.items).toEqual([]);
     expect(verdict(await real.get('/v1/orders', headers))).toBe('401 unauthorized');

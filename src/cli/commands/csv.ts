@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import type { Static } from 'typebox';
 import { ORDER_STATUSES } from '../../domain/order.js';
+import { MAX_CSV_BYTES } from '../../http/csv/table.js';
 import type { PlannedSale } from '../../http/schemas/sale.js';
 import { AdminClient, type ClientFlags, managing, queryOf, salePath } from '../admin-client.js';
 import { causeOf, Failure } from '../failure.js';
@@ -13,7 +14,6 @@ import { money, print } from '../output.js';
 
 type Flags<Name extends string> = ClientFlags & Partial<Record<Name | 'timeZone' | 'decimalMark', string>>;
 
-const MAX_FILE_BYTES = 1_048_576;
 const decimalMark = (description: string) =>
   new Option('--decimal-mark <mark>', description).choices(['point', 'comma']);
 
@@ -28,10 +28,10 @@ async function importSales(
   flags: Flags<'encoding' | 'dateOrder' | 'currency'> & { yes?: boolean },
 ): Promise<void> {
   const { encoding, timeZone, dateOrder, decimalMark, currency } = flags;
-  const bytes = await buffer(createReadStream(file, { end: MAX_FILE_BYTES })).catch((error) => {
+  const bytes = await buffer(createReadStream(file, { end: MAX_CSV_BYTES })).catch((error) => {
     throw new Failure(`Cannot read ${file}: ${causeOf(error)}.`);
   });
-  if (bytes.length > MAX_FILE_BYTES) throw new Failure(`${file} is over the limit of 1 MB. Split it.`);
+  if (bytes.length > MAX_CSV_BYTES) throw new Failure(`${file} is over the limit of 1 MB. Split it.`);
   const client = new AdminClient(flags);
   const send = async (preview: boolean) => {
     const query = queryOf({ encoding, timeZone, dateOrder, decimalMark, currency, preview: String(preview) });

@@ -74,7 +74,7 @@ async function schemaOf(db: Db): Promise<Schema> {
   const { rows } = await sql<{ name: string }>`
     select collation_name as name from information_schema.collations
     where collation_name in ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') order by name desc`.execute(db);
-  if (!rows[0]) throw new Error('Doorbuster needs MySQL 8.0.17, MariaDB 10.6, or later');
+  if (!rows[0]) throw new Error('Doorbuster needs MySQL 8.0.19, MariaDB 10.6, or later');
   const options = `engine = InnoDB row_format = dynamic default charset utf8mb4 collate ${rows[0].name}`;
   return {
     db,
@@ -124,7 +124,7 @@ function serverOf(pool: mysql.Pool): Server {
 }
 
 /** MySQL wants the word before each row of a table of values. MariaDB does not, and skips such a comment. */
-const ROW = '/*!80019row*/(';
+const ROW = '/*!80019 row*/(';
 
 /** What all rows share is sent once, since parsing it again for each would cost the server a sixth of the insert. */
 function insertOf(table: string, columns: Columns, rows: Cell[][]): string {
