@@ -18,9 +18,9 @@ export interface Baseline {
   stop(): Promise<unknown>;
 }
 
-export async function startBare(): Promise<Baseline> {
+export async function startBare(manner: 'at once' | 'together'): Promise<Baseline> {
   const port = await freePort();
-  const daemon = await new Daemon(process.execPath, [beside('bare-server.mjs'), String(port)], Boolean).start();
+  const daemon = await new Daemon(process.execPath, [beside('bare-server.mjs'), String(port), manner], Boolean).start();
   return { url: `http://127.0.0.1:${port}/`, stop: () => daemon.stop() };
 }
 

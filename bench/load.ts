@@ -72,7 +72,7 @@ export interface Plan {
   svg?: string | undefined;
 }
 
-/** More than any set-up answers in a second, so that no buyer comes twice. */
+/** More than any set-up sells in a second, so that no buyer comes twice. */
 export const BUYERS_A_SECOND = 60_000;
 
 export const rateOf = ({ answers, seconds }: Load) => Math.round(answers / seconds);
@@ -85,10 +85,9 @@ export async function inRounds<Result>(
   const results = works.map((): Result[] => []);
   for (let round = 0; round <= plan.rounds; round++) {
     console.error(round === 0 ? 'Warming up' : `Round ${round} of ${plan.rounds}`);
-    const seconds = round === 0 ? 1 : plan.seconds;
-    const crowd = newCrowd(BUYERS_A_SECOND * seconds);
+    const crowd = newCrowd(BUYERS_A_SECOND * plan.seconds);
     for (const [i, work] of works.entries()) {
-      const result = await work(crowd, seconds);
+      const result = await work(crowd, plan.seconds);
       if (round > 0) results[i]?.push(result);
     }
   }

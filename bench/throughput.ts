@@ -42,12 +42,13 @@ function worksOf({ name, shop }: SetUp): Work[] {
 }
 
 export async function throughput(setUps: SetUp[], plan: Plan): Promise<void> {
-  const bare = await startBare();
+  const [bare, together] = [await startBare('at once'), await startBare('together')];
   const redis = setUps.find(({ servers }) => servers)?.servers?.redis;
   const nginx = redis && (await startNginx(redis));
-  const baselines: Baseline[] = nginx ? [bare, nginx] : [bare];
+  const baselines: Baseline[] = nginx ? [bare, together, nginx] : [bare, together];
   const works: Work[] = [
     { name: 'bare node:http, fixed reply', run: (crowd, time) => sendLoad(bare.url, crowd, time) },
+    { name: 'bare node:http, replies together', run: (crowd, time) => sendLoad(together.url, crowd, time) },
   ];
   async function refusedByNginx(crowd: string, time: number) {
     const load = await sendLoad(String(nginx?.url), crowd, time);

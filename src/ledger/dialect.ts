@@ -24,6 +24,8 @@ export interface Dialect {
   forUpdate: RawBuilder<unknown>;
   /** The same, passing over rows that another transaction has locked. */
   skipLocked: RawBuilder<unknown>;
+  /** Follows a table's name, where statistics from before the rush could make the planner read all of it. */
+  byIndex(name: string): RawBuilder<unknown>;
   /** `column IN (values)`, with one statement text for any number of values, which must be at least one. */
   oneOf(column: string, values: string[]): RawBuilder<SqlBool>;
   /** Ends an INSERT of one row: if its key is taken, the row that has it gets `assignment` instead. */

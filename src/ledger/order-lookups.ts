@@ -19,7 +19,8 @@ export interface UnitsRow {
 /** The units that count toward the limit, for those of the buyers who have any order in the sale. */
 export function selectUnits(dialect: Dialect, saleId: string, buyerIds: string[]): RawBuilder<UnitsRow> {
   return sql`select buyer_id, sum(case when status in ('held', 'confirmed') then quantity else 0 end) as units
-    from doorbuster_orders where ${dialect.oneOf('buyer_id', buyerIds)} and ${inSale(saleId)}
+    from doorbuster_orders ${dialect.byIndex('doorbuster_orders_buyer')}
+    where ${dialect.oneOf('buyer_id', buyerIds)} and ${inSale(saleId)}
     group by buyer_id`;
 }
 

@@ -27,8 +27,6 @@ const SESSION = [
   `set sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', autocommit = 1,
     innodb_lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}, wait_timeout = ${IDLE_TRANSACTION_SECONDS}`,
   'set names utf8mb4',
-  // To plan a look-up of many buyers, the server would first look each of them up.
-  'set eq_range_index_dive_limit = 10',
   // Without gap locks, two sales that insert next to each other do not deadlock.
   'set session transaction isolation level read committed',
 ];
@@ -147,6 +145,7 @@ export function openMysql(url: string): Dialect {
     now: sql`floor(unix_timestamp(sysdate(3)) * 1000)`,
     forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
+    byIndex: (name) => sql`force index (${sql.raw(name)})`,
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
     orUpdate: (_keyColumns, assignment) => sql`on duplicate key update ${assignment}`,
     insertRows: (tx, table, columns, rows) => tx.executeQuery(CompiledQuery.raw(insertOf(table, columns, rows))),

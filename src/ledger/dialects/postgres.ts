@@ -89,6 +89,7 @@ export function openPostgres(url: string): Dialect {
     now: sql`floor(extract(epoch from clock_timestamp()) * 1000)::bigint`,
     forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
+    byIndex: () => sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
     orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {

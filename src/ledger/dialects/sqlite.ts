@@ -27,6 +27,7 @@ export function openSqlite(file: string): Dialect {
     now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
     forUpdate: sql``,
     skipLocked: sql``,
+    byIndex: () => sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
     orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
