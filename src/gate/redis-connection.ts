@@ -2,6 +2,8 @@ import { Cluster, Redis, type RedisOptions } from 'ioredis';
 
 export type Connection = Redis | Cluster;
 
+const REDIS_PORT = 6379;
+const SENTINEL_PORT = 26_379;
 const TIMEOUT_MS = 3000;
 const retryStrategy = (attempt: number) => Math.min(attempt * 50, 500);
 
@@ -45,7 +47,7 @@ function clientFor(text: string, isReady: () => boolean): Connection {
   };
 
   if (topology === 'cluster') {
-    return new Cluster(seedsOf(url, 6379), {
+    return new Cluster(seedsOf(url, REDIS_PORT), {
       redisOptions: { ...EVERY_SERVER, ...login },
       lazyConnect: true,
       enableOfflineQueue: false,
@@ -65,7 +67,7 @@ function clientFor(text: string, isReady: () => boolean): Connection {
     ...PRIMARY,
     ...login,
     name,
-    sentinels: seedsOf(url, 26_379),
+    sentinels: seedsOf(url, SENTINEL_PORT),
     sentinelPassword: url.searchParams.get('sentinelPassword') ?? undefined,
     sentinelTLS: tls,
     enableTLSForSentinelMode: tls !== undefined,
@@ -74,6 +76,25 @@ function clientFor(text: string, isReady: () => boolean): Connection {
     sentinelRetryStrategy: (attempt) => (isReady() ? retryStrategy(attempt) : null),
     failoverDetector: true,
   });
+}
+
+/** A client of many servers says only that it reached none, and not that a certificate or a password was the reason. */
+async function askFirstSeed(text: string, error: Error): Promise<Error> {
+  const url = new URL(text);
+  const [base, topology] = url.protocol.slice(0, -1).split('+');
+  if (!topology) return error;
+  const isSentinel = topology === 'sentinel';
+  const seed = new URL(`${base}://${url.hostname}:${url.port || (isSentinel ? SENTINEL_PORT : REDIS_PORT)}`);
+  if (isSentinel) seed.password = encodeURIComponent(url.searchParams.get('sentinelPassword') ?? '');
+  else Object.assign(seed, { username: url.username, password: url.password });
+  try {
+    (await connectRedis(seed.href, () => {})).disconnect();
+    return error;
+  } catch (cause) {
+    return new Error(
+      `${error.message} (${seed.host}: ${(cause as Error).message || (cause as NodeJS.ErrnoException).code})`,
+    );
+  }
 }
 
 /** Connects, or fails with the cause. Afterwards it reconnects by itself, and reports each failure to `onError`. */
@@ -91,7 +112,7 @@ export async function connectRedis(url: string, onError: (error: Error) => void)
   } catch (error) {
     redis.disconnect();
     // connect() itself only says that the connection closed.
-    throw cause ?? error;
+    throw await askFirstSeed(url, cause ?? (error as Error));
   }
   isReady = true;
   redis.off('error', remember);

@@ -2,11 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, chownSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { hasRedis } from '../support/backends.js';
-import { freePort, tempFolder } from '../support/daemon.js';
+import { anyDatabase, hasRedis } from '../support/backends.js';
+import { Daemon, freePort, tempFolder } from '../support/daemon.js';
 import { startInstance } from '../support/instance.js';
-import { findMariadb, findPostgres, findProgram } from '../support/programs.js';
+import { findMariadb, findPostgres, findProgram, findRedis } from '../support/programs.js';
 import { callRedis, runSql, startMariadb, startPostgres, startRedis } from '../support/servers.js';
+import { until } from '../support/wait.js';
 
 const PASSWORD = 'p@ss/w:rd#1';
 const LOGIN = `shop:${encodeURIComponent(PASSWORD)}`;
@@ -15,7 +16,7 @@ const NOBODY = 65_534;
 function certificate(name = 'localhost') {
   const folder = tempFolder();
   const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
-  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=DNS:${name}`];
+  const subject = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=DNS:${name},IP:127.0.0.1`];
   execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject], {
     stdio: 'ignore',
   });
@@ -24,8 +25,54 @@ function certificate(name = 'localhost') {
   return { cert, key, folder };
 }
 
+type Certificate = ReturnType<typeof certificate>;
+
+const tlsFlags = ({ cert, key }: Certificate, port: number) =>
+  Object.entries({ port, 'cert-file': cert, 'key-file': key, 'ca-cert-file': cert, 'auth-clients': 'no' }).flatMap(
+    ([name, value]) => [`--tls-${name}`, String(value)],
+  );
+
+/** Each gives its URL. Its servers take TLS on the ports that they announce, and want the password. */
+const TOPOLOGIES = {
+  async Sentinel(files: Certificate) {
+    const [port, sentinelPort, file] = [await freePort(), await freePort(), join(tempFolder(), 'sentinel.conf')];
+    const primary = await startRedis([...tlsFlags(files, port), '--requirepass', PASSWORD]);
+    const lines = [
+      'port 0',
+      'bind 127.0.0.1',
+      'requirepass watch',
+      `sentinel monitor gate 127.0.0.1 ${port} 1`,
+      `sentinel auth-pass gate "${PASSWORD}"`,
+    ];
+    writeFileSync(file, `${lines.join('\n')}\n`);
+    const flags = [file, '--sentinel', ...tlsFlags(files, sentinelPort), '--tls-replication', 'yes'];
+    const sentinel = await new Daemon(String(findRedis()), flags, (output) => output.includes('+monitor')).start();
+    onTestFinished(async () => void (await Promise.all([primary.stop(), sentinel.stop()])));
+    return `rediss+sentinel://:${encodeURIComponent(PASSWORD)}@localhost:${sentinelPort}/gate?sentinelPassword=watch`;
+  },
+  async Cluster(files: Certificate) {
+    const port = await freePort();
+    const cluster = [
+      '--cluster-enabled',
+      'yes',
+      '--tls-cluster',
+      'yes',
+      '--cluster-announce-ip',
+      '127.0.0.1',
+      '--cluster-port',
+      String(await freePort()),
+    ];
+    const node = await startRedis([...tlsFlags(files, port), ...cluster]);
+    onTestFinished(async () => void (await node.stop()));
+    await node.call('cluster', 'addslotsrange', '0', '16383');
+    await until(async () => String(await node.call('cluster', 'info')).includes('cluster_state:ok'));
+    await node.call('config', 'set', 'requirepass', PASSWORD);
+    return `rediss+cluster://:${encodeURIComponent(PASSWORD)}@localhost:${port}`;
+  },
+};
+
 const SQL = {
-  async PostgreSQL({ cert, key, folder }: ReturnType<typeof certificate>) {
+  async PostgreSQL({ cert, key, folder }: Certificate) {
     writeFileSync(
       join(folder, 'hba'),
       'host all postgres 127.0.0.1/32 trust\nhostssl all shop 127.0.0.1/32 scram-sha-256\n',
@@ -40,7 +87,7 @@ const SQL = {
       await runSql(server.url, text);
     return server;
   },
-  async MariaDB({ cert, key }: ReturnType<typeof certificate>) {
+  async MariaDB({ cert, key }: Certificate) {
     const server = await startMariadb([`--ssl-cert=${cert}`, `--ssl-key=${key}`]);
     for (const text of [
       'create database shop',
@@ -57,17 +104,7 @@ describe.skipIf(!(hasRedis && findPostgres() && findMariadb() && findProgram('op
     async (kind) => {
       const files = certificate();
       const tlsPort = await freePort();
-      const tls = [
-        '--tls-port',
-        String(tlsPort),
-        '--tls-cert-file',
-        files.cert,
-        '--tls-key-file',
-        files.key,
-        '--tls-auth-clients',
-        'no',
-      ];
-      const [redis, sql] = await Promise.all([startRedis(tls), SQL[kind](files)]);
+      const [redis, sql] = await Promise.all([startRedis(tlsFlags(files, tlsPort)), SQL[kind](files)]);
       onTestFinished(async () => void (await Promise.all([redis.stop(), sql.stop()])));
       await callRedis(
         redis.url,
@@ -97,4 +134,15 @@ describe.skipIf(!(hasRedis && findPostgres() && findMariadb() && findProgram('op
       );
     },
   );
+
+  it.each(['Sentinel', 'Cluster'] as const)('sells on Redis %s, and says so if it cannot trust it', async (kind) => {
+    const files = certificate();
+    const args = ['--redis', await TOPOLOGIES[kind](files), '--database', await anyDatabase()];
+    const shop = await startInstance(args, { NODE_EXTRA_CA_CERTS: files.cert });
+    onTestFinished(async () => void (await shop.daemon.stop()));
+    expect((await shop.win(await shop.createSale(), 'ada')).status).toBe('held');
+    await expect(startInstance(args)).rejects.toThrow(/Cannot use Redis.*self-signed/);
+    const mistyped = args.map((arg) => arg.replace('p%40ss', 'pass'));
+    await expect(startInstance(mistyped, { NODE_EXTRA_CA_CERTS: files.cert })).rejects.toThrow(/WRONGPASS/);
+  });
 });
