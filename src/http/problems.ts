@@ -11,7 +11,7 @@ export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> =
   not_started: { status: 409, detail: 'The sale has not started. Try again at its startsAt.' },
   ended: { status: 409, detail: 'The sale has ended.' },
   paused: { status: 409, detail: 'The sale is paused. Try again later.' },
-  limit_reached: { status: 409, detail: 'This would take the buyer over the limit of the sale.' },
+  limit_reached: { status: 409, detail: 'This would take the buyer over the limit of the sale or of its group.' },
   sold_out: { status: 409, detail: 'Every unit is taken. Unpaid ones come back while the sale says mayReturn.' },
   not_enough_stock: { status: 409, detail: 'Fewer units are left than were asked for. Ask for fewer.' },
   price_changed: { status: 409, detail: 'The price changed before the order was recorded. Look at it, and try again.' },

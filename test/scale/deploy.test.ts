@@ -28,7 +28,7 @@ describeWith(NGINX, 'behind nginx', () => {
       .replace(/api-(\d):3000/g, (_, number) => new URL(instances[number - 1]?.url ?? '').host)
       .replace('listen 8080', `listen 127.0.0.1:${port}`)
       .replaceAll('/var/www/doorbuster', join(folder, 'pages'))
-      .replace('/var/cache/nginx/doorbuster', join(folder, 'cache'))
+      .replace('/var/cache/nginx-doorbuster', join(folder, 'cache'))
       .replace('/run/nginx.pid', join(folder, 'pid'))
       .replace(
         'http {',
