@@ -1,6 +1,9 @@
 import type { RequestListener, Server } from 'node:http';
 
-const MAX_HOLD_MS = 250;
+const USUAL_HOLD_MS = 250;
+/** With thousands of buyers in already, the usual hold is spent on their requests before the turns get short. */
+const LONGEST_HOLD_MS = 1000;
+const ENOUGH_CONNECTIONS = 2000;
 
 /**
  * Node accepts one connection for each turn of its event loop, and in a rush a turn answers a thousand requests. New
@@ -10,10 +13,12 @@ const MAX_HOLD_MS = 250;
 export function acceptFirst(server: Server, answer: RequestListener): void {
   let held: Parameters<RequestListener>[] | undefined;
   let hasAccepted = false;
+  let accepted = 0;
   let since = 0;
 
   function endTurn(): void {
-    if (hasAccepted && performance.now() - since < MAX_HOLD_MS) {
+    const holdMs = accepted < ENOUGH_CONNECTIONS ? LONGEST_HOLD_MS : USUAL_HOLD_MS;
+    if (hasAccepted && performance.now() - since < holdMs) {
       hasAccepted = false;
       setImmediate(endTurn);
       return;
@@ -25,8 +30,10 @@ export function acceptFirst(server: Server, answer: RequestListener): void {
 
   server.on('connection', () => {
     hasAccepted = true;
+    accepted++;
     if (held) return;
     held = [];
+    accepted = 0;
     since = performance.now();
     setImmediate(endTurn);
   });
