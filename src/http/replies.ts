@@ -16,7 +16,7 @@ function sendAll(): void {
 
 /**
  * Sends the reply at the end of this turn of the event loop. Reading all requests and then writing all replies costs
- * a third less than going back and forth, and lets answers from Redis and the database be acted on first.
+ * far less than going back and forth, and lets answers from Redis and the database be acted on first.
  */
 export function sendSoon(response: ServerResponse, status: number, headers: string[], body: string): void {
   if (ready.push([response.writeHead(status, headers), body]) === 1) setImmediate(sendAll);
