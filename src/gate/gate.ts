@@ -40,7 +40,7 @@ export type Admission =
   | { verdict: 'queued'; claim: Claim }
   /** The key has placed an order. */
   | { verdict: 'placed' }
-  /** `unavailable`: too many claims are pending. */
+  /** `unavailable`: too many claims are pending, in the shard or of this buyer. */
   | { verdict: Exclude<PurchaseRefusalCode, 'idempotency_key_reused'> | 'unavailable' };
 
 export interface Admissions {

@@ -174,6 +174,17 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
     }
   });
 
+  it("bounds one buyer's waiting lots, and nobody else's, until some are settled", async () => {
+    const { shard } = await shardWithClaim();
+    const rules = { ...RULES, limitPerBuyer: 1000 };
+    await gate.apply(shard, { ...emptyDelta(headAt(1), 1000), head: headAt(2), rules }, true);
+    const verdict = async (buyerId: string) => (await gate.admit(shard, [claimOf(buyerId)], 0))?.admissions[0]?.verdict;
+    for (let lots = 1; lots < 100; lots++) expect(await verdict('a')).toBe('admitted');
+    expect([await verdict('a'), await verdict('b')]).toEqual(['unavailable', 'admitted']);
+    await gate.settle(shard, await gate.take(shard), 2);
+    expect(await verdict('a')).toBe('admitted');
+  });
+
   it('goes on after its scripts were flushed', async () => {
     const { shard } = await shardWithClaim();
     await redis().call('SCRIPT', 'FLUSH');

@@ -45,6 +45,8 @@ end
 
 local count, new_units, new_keys, unit_writes, key_writes = 0, {}, {}, {}, {}
 local ONE_UNIT = '1 ' .. number
+-- Each is looked at whenever its buyer is, so they must not pile up while the database is away.
+local MAX_LOTS_A_BUYER = 100
 
 local function queued_in(lot, words)
   local claim = lot and find_claim(lot, words)
@@ -52,11 +54,11 @@ local function queued_in(lot, words)
 end
 
 -- The buyers of a lot mostly have the same record, so each is read once.
-local standings, NEWCOMER = {}, { units = 0, numbers = '' }
+local standings, NEWCOMER = {}, { units = 0, lots = 0, numbers = '' }
 local function standing_of(record)
   if standings[record] then return standings[record] end
   local units, own = read_record(record)
-  local standing = { units = units, numbers = '' }
+  local standing = { units = units, lots = #own, numbers = '' }
   for _, lot in ipairs(own) do
     standing.numbers = standing.numbers .. ' ' .. lot.number
     if lot.call == call then standing.same_call = lot end
@@ -84,7 +86,7 @@ local function decide(i)
   if free <= 0 then return 'sold_out' end
   if quantity > free then return 'not_enough_stock' end
   if shown_prices[i] and shown_prices[i] ~= price_number then return 'price_changed' end
-  if count >= room then return 'unavailable' end
+  if count >= room or standing.lots >= MAX_LOTS_A_BUYER then return 'unavailable' end
 
   count, free, held = count + 1, free - quantity, held + quantity
   new_units[buyer], unit_writes[2 * count - 1] = held, buyer
