@@ -20,13 +20,16 @@ async function measure({ name, shop, servers }: SetUp) {
   const saleId = await endlessSale(shop);
   const held = async (): Promise<number> => (await shop.sale(saleId)).held;
   const slice = async (seconds: number) =>
-    rateOf(await placeOrders(shop, saleId, atFullSpeed(newCrowd((BUYERS_A_SECOND * seconds) / 2), seconds)));
+    rateOf(await placeOrders(shop, saleId, atFullSpeed(newCrowd((BUYERS_A_SECOND * seconds) / 2), seconds, true)));
   async function rateAt(orders: number) {
     while ((await held()) < orders) await slice(orders - (await held()) > 200_000 ? 10 : SLICE_SECONDS);
     return median([await slice(SLICE_SECONDS), await slice(SLICE_SECONDS), await slice(SLICE_SECONDS)]);
   }
   const [early, late] = [await rateAt(100_000), await rateAt(1_000_000)];
   const sellingMb = peakMegabytes(shop.daemon.pid);
+  const askedAt = performance.now();
+  check((await shop.audit(saleId)).ok, 'the audit failed');
+  const audited = `${((performance.now() - askedAt) / 1000).toFixed(0)} s, ${peakMegabytes(shop.daemon.pid)} MB`;
 
   // Embedded, the gate is lost with its process. On Redis the restart only clears the peak of memory.
   await shop.daemon.stop('SIGKILL');
@@ -53,10 +56,11 @@ async function measure({ name, shop, servers }: SetUp) {
     redisMb,
     ((rebuiltAt - wipedAt) / 1000).toFixed(1),
     exported,
+    audited,
   ];
 }
 
-/** One sale that grows to a million orders, whose gate is then lost, and which is then exported. */
+/** One sale that grows to a million orders with keys, which is audited, loses its gate, and is exported. */
 export async function growth(setUps: SetUp[]): Promise<void> {
   const rows = [];
   for (const setUp of setUps) {
@@ -64,7 +68,17 @@ export async function growth(setUps: SetUp[]): Promise<void> {
     await setUp.stop();
   }
   printTable([
-    ['SET-UP', 'A SECOND AT 100,000', 'AT 1,000,000', 'RATIO', 'PEAK MB', 'REDIS MB', 'REBUILT IN S', 'EXPORT'],
+    [
+      'SET-UP',
+      'A SECOND AT 100,000',
+      'AT 1,000,000',
+      'RATIO',
+      'PEAK MB',
+      'REDIS MB',
+      'REBUILT IN S',
+      'EXPORT',
+      'AUDIT',
+    ],
     ...rows,
   ]);
 }

@@ -2,8 +2,10 @@ import { refuseByWindow, rulesOf } from './decision.js';
 import { Refusal } from './refusal.js';
 import { availableOf, awaitsDraw, type Sale } from './sale.js';
 
-/** A draw shuffles its whole line in one transaction. */
-export const MAX_IN_LINE = 200_000;
+/** A draw, and an audit of it, hold a few numbers in memory for each entry. */
+export const MAX_IN_LINE = 1_000_000;
+/** An entry stands at this plus its ticket until the draw, which keeps it clear of the places that are dealt out. */
+export const UNDRAWN = 1e12;
 export const MAX_JOINS_A_BUYER = 10;
 
 /** `passed`: the buyer was at a limit when their turn came. */
@@ -11,7 +13,7 @@ export const LINE_STATUSES = ['entered', 'waiting', 'served', 'passed', 'left'] 
 
 /** One buyer's place in a sale's line. */
 export interface Place {
-  /** In order of serving, with no gaps. A draw deals them out anew. */
+  /** In order of serving, with no gaps. Above `UNDRAWN` until a draw has dealt it. */
   place: number;
   /** The number by which the buyer finds their entry in the published draw. */
   ticket: number | null;
@@ -32,8 +34,11 @@ export function refuseByLine(sale: Sale): 'not_started' | 'sold_out' | undefined
   return sale.line.size > 0 ? 'sold_out' : undefined;
 }
 
+/** Whether the entries have closed, and some have yet to get their places. */
+export const isDealing = (sale: Sale) => awaitsDraw(sale) && sale.line.draw?.closedAt !== null;
+
 export function isDrawDue(sale: Sale, now: number): boolean {
-  return awaitsDraw(sale) && now >= sale.terms.startsAt;
+  return isDealing(sale) || (awaitsDraw(sale) && now >= sale.terms.startsAt);
 }
 
 export function canServe(sale: Sale, now: number): boolean {
@@ -47,7 +52,7 @@ export function refuseJoining(sale: Sale, now: number): Refusal | undefined {
   const { terms, line, counts } = sale;
   const shut = refuseByWindow(rulesOf(terms), now);
   if (awaitsDraw(sale)) {
-    if (now >= terms.startsAt) return new Refusal('draw_closed');
+    if (isDrawDue(sale, now)) return new Refusal('draw_closed');
     if (terms.paused) return new Refusal('paused');
   } else {
     if (!terms.waitlist) return new Refusal(line.draw ? 'draw_closed' : 'no_line');

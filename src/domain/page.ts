@@ -20,6 +20,8 @@ export function pageOf<Row, Item>(
   return { items: rows.slice(0, limit).map(toItem), next: last === undefined ? null : toCursor(last) };
 }
 
-export function* chunksOf<Item>(items: Item[], size: number): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+export function* chunksOf<Item>(items: Iterable<Item>, size: number): Generator<Item[]> {
+  const chunk: Item[] = [];
+  for (const item of items) if (chunk.push(item) === size) yield chunk.splice(0);
+  if (chunk.length > 0) yield chunk;
 }

@@ -1,12 +1,15 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { shardOf } from '../domain/delta.js';
 import { chunksOf } from '../domain/page.js';
 import type { Refusal } from '../domain/refusal.js';
 import { availableOf, type Sale, sameHead } from '../domain/sale.js';
+import type { Tally } from '../domain/tally.js';
 import type { ShardRef, ShardState } from '../gate/gate.js';
+import type { Reads } from '../ledger/reads.js';
 import type { Follower } from './follower.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
 import { checkRefunds, type Report, recountJournal, recountOrders } from './recount.js';
-import { recountGroup, recountLine } from './recount-drops.js';
+import { checkDraw, recountGroup, recountLine } from './recount-drops.js';
 import { NO_SUCH_SALE } from './sales.js';
 
 const MAX_PROBLEMS = 100;
@@ -49,37 +52,51 @@ export class Audit {
     }
     const reachable = problems.length === 0 ? shards : [];
 
-    await ledger.snapshot(async (read) => {
+    const recounted = await ledger.snapshot(async (read) => {
       const sale = (await read.sale(saleId)) ?? current;
       const units = await recountJournal(read, sale, report);
-      for (const shard of reachable) await this.#checkShard(sale, shard, units, report);
+      await this.#checkShards(read, sale, reachable, units, report);
       await recountGroup(read, sale, units.keys(), report);
-      await recountLine(read, sale, report);
+      const entries = await recountLine(read, sale, report);
       await recountOrders(read, sale, units, report);
       await checkRefunds(read, saleId, report);
+      return { sale, entries };
     });
+    // This can take longer than the database lets a transaction stay idle.
+    await checkDraw(recounted.sale, recounted.entries, report);
     return { ok: problems.length === 0, problems };
   }
 
   /** A shard can be compared with the snapshot only while it rests at the same head, with nothing pending. */
-  async #checkShard(sale: Sale, shard: ShardRef, units: Map<string, number>, report: Report): Promise<void> {
+  async #checkShards(read: Reads, sale: Sale, shards: ShardRef[], units: Tally, report: Report): Promise<void> {
     const { gate } = this.parts;
     const atRest = (state: ShardState) => state.status === 'open' && sameHead(state.head, sale.head) && !state.queued;
-    const state = await gate.state(shard);
-    if (!atRest(state)) return;
-
-    const buyerIds = [...units.keys()].filter((buyerId) => shardOf(buyerId, sale.shards) === shard.index);
-    let differing = Math.abs(state.buyers - buyerIds.length);
-    for (const some of chunksOf(buyerIds, 1000)) {
-      const inGate = await gate.unitsOf(shard, some);
-      differing += some.filter((buyerId, i) => inGate[i] !== units.get(buyerId)).length;
+    const checks = [];
+    for (const shard of shards) {
+      const state = await gate.state(shard);
+      if (atRest(state)) checks.push({ shard, state, buyers: 0, differs: state.free !== availableOf(sale.counts) });
     }
-    if (differing === 0 && state.free === availableOf(sale.counts)) return;
-    if (!atRest(await gate.state(shard))) return;
+    if (checks.length === 0) return;
 
-    // The gate is disposable, so the cure is to have it rebuilt.
-    await gate.drop(shard, state.head, true);
-    this.follower.nudge(sale.id, shard);
-    report(`Shard ${shard.index} of the gate differed from the journal, and is being rebuilt. Audit again.`);
+    for (const some of chunksOf(units.keys(), 5000)) {
+      const byShard = shards.map((): string[] => []);
+      for (const buyerId of some) byShard[shardOf(buyerId, sale.shards)]?.push(buyerId);
+      for (const check of checks) {
+        const buyerIds = byShard[check.shard.index] ?? [];
+        const inGate = buyerIds.length > 0 ? await gate.unitsOf(check.shard, buyerIds) : [];
+        check.buyers += buyerIds.length;
+        check.differs ||= buyerIds.some((buyerId, i) => inGate[i] !== units.get(buyerId));
+      }
+      // The database ends a snapshot that stays idle.
+      await Promise.all([read.now(), nextTurn()]);
+    }
+
+    for (const { shard, state, buyers, differs } of checks) {
+      if ((!differs && buyers === state.buyers) || !atRest(await gate.state(shard))) continue;
+      // The gate is disposable, so the cure is to have it rebuilt.
+      await gate.drop(shard, state.head, true);
+      this.follower.nudge(sale.id, shard);
+      report(`Shard ${shard.index} of the gate differed from the journal, and is being rebuilt. Audit again.`);
+    }
   }
 }

@@ -9,7 +9,8 @@ import { EXPIRY_PAUSE_MS, Expiry } from './expiry.js';
 import { Follower } from './follower.js';
 import { addGauges } from './gauges.js';
 import { Groups } from './groups.js';
-import { LINES_PAUSE_MS, Lines } from './lines.js';
+import { LineTender, TENDER_PAUSE_MS } from './line-tender.js';
+import { Lines } from './lines.js';
 import { Loop } from './loop.js';
 import type { Monitor } from './monitor.js';
 import { readNotice } from './notice.js';
@@ -102,7 +103,7 @@ export class Engine implements Parts {
     if (!works) return;
     this.writer.start();
     this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
-    this.repeat('lines', LINES_PAUSE_MS, this.lines);
+    this.repeat('lines', TENDER_PAUSE_MS, new LineTender(this, this.follower));
     this.repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
   }
 

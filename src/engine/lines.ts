@@ -1,15 +1,13 @@
-import { canServe, isDrawDue, type Place, type Wish } from '../domain/line.js';
+import type { Place, Wish } from '../domain/line.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import { Refusal } from '../domain/refusal.js';
-import type { Sale } from '../domain/sale.js';
+import { awaitsDraw, type Sale } from '../domain/sale.js';
 import type { Joined } from '../ledger/line-writes.js';
 import { Batcher } from './batcher.js';
 import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
 import { UNAVAILABLE } from './purchase.js';
 import { NO_SUCH_SALE } from './sales.js';
-
-export const LINES_PAUSE_MS = 200;
 
 /** `position` is 1 for the next to be served, and null for anyone who is not waiting. */
 export type Standing = Place & { position: number | null };
@@ -65,23 +63,11 @@ export class Lines {
     );
   }
 
-  /** Holds the draws that are due, and serves what one transaction could not. True if a line moved. */
-  async pass(): Promise<boolean> {
-    const { catalog, clock, ledger, monitor } = this.parts;
-    const now = clock.now();
-    let hasMoved = false;
-    for (const sale of catalog.all().filter((other) => isDrawDue(other, now) || canServe(other, now))) {
-      // A sale that is locked elsewhere must not hold up the others' draws.
-      const tended = await this.follower
-        .after(ledger.tendLine(sale.id))
-        .catch((error) => monitor.fault('lines', error));
-      if (tended && !(tended instanceof Refusal) && tended.commit) hasMoved = true;
-    }
-    return hasMoved;
-  }
-
   async #standing(saleId: string, place: Place, known?: number): Promise<Standing> {
     if (place.status !== 'waiting') return { ...place, position: null };
+    // A place that has been dealt has no position until all have been.
+    const sale = this.parts.catalog.get(saleId);
+    if (sale && awaitsDraw(sale)) return { ...place, status: 'entered', position: null };
     return {
       ...place,
       position: known ?? (await this.parts.ledger.forCrowd((read) => read.line.positionOf(saleId, place.place))),

@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { addUnits, buyerUnitsMoved, type Commit, count, isOrderEntry } from '../domain/journal.js';
+import { buyerUnitsMoved, type Commit, count, isOrderEntry } from '../domain/journal.js';
 import { sameMoney } from '../domain/money.js';
 import { isLive, type Order, totalOf } from '../domain/order.js';
 import { isStuck, MAX_GRACE_SECONDS, type Payment } from '../domain/payment.js';
 import { availableOf, type Counts, type Sale, START, sameHead } from '../domain/sale.js';
+import { Tally } from '../domain/tally.js';
 import type { Reads } from '../ledger/reads.js';
 
 const OVERDUE_MS = 30_000;
@@ -16,9 +17,9 @@ function describe({ stock, held, sold }: Counts): string {
 }
 
 /** Replays the journal, checking stock and limit at every entry. Returns each buyer's units at its end. */
-export async function recountJournal(read: Reads, sale: Sale, report: Report): Promise<Map<string, number>> {
+export async function recountJournal(read: Reads, sale: Sale, report: Report): Promise<Tally> {
   const counts = { stock: 0, held: 0, sold: 0 };
-  const units = new Map<string, number>();
+  const units = new Tally();
   let head = START;
   let limit = 0;
 
@@ -35,8 +36,7 @@ export async function recountJournal(read: Reads, sale: Sale, report: Report): P
       if ('terms' in entry) limit = entry.terms.limitPerBuyer;
       if (!isOrderEntry(entry)) continue;
       const moved = buyerUnitsMoved(entry);
-      addUnits(units, entry.buyerId, moved);
-      if (moved > 0 && (units.get(entry.buyerId) ?? 0) > limit) {
+      if (units.add(entry.buyerId, moved) > limit && moved > 0) {
         report(`Entry ${seq} takes the buyer of order ${entry.orderId} over the limit of ${limit}.`);
       }
     }
@@ -57,12 +57,7 @@ export async function recountJournal(read: Reads, sale: Sale, report: Report): P
 }
 
 /** Recounts the orders against the sale, their payments, and the journal's `units`, which it uses up. */
-export async function recountOrders(
-  read: Reads,
-  sale: Sale,
-  units: Map<string, number>,
-  report: Report,
-): Promise<void> {
+export async function recountOrders(read: Reads, sale: Sale, units: Tally, report: Report): Promise<void> {
   const now = await read.now();
   const counts = { stock: sale.counts.stock, held: 0, sold: 0 };
   let after: string | null | undefined;
@@ -74,7 +69,7 @@ export async function recountOrders(
     for (const { id, status, quantity, buyerId, expiresAt } of page.items) {
       if (isLive(status)) {
         counts[status === 'held' ? 'held' : 'sold'] += quantity;
-        addUnits(units, buyerId, -quantity);
+        units.add(buyerId, -quantity);
       }
       if (status === 'held' && (expiresAt ?? 0) + (paying.has(id) ? MAX_GRACE_SECONDS * 1000 : 0) < now - OVERDUE_MS) {
         report(`Order ${id} is still held long after its time. Check that a worker is running.`);

@@ -1,8 +1,8 @@
 import { type Rules, refuseByUnits, refuseByWindow } from '../domain/decision.js';
 import type { Delta } from '../domain/delta.js';
-import { addUnits } from '../domain/journal.js';
-import { type Attempt, buyerKey, type Claim } from '../domain/order.js';
+import type { Attempt, Claim } from '../domain/order.js';
 import { START } from '../domain/sale.js';
+import { Tally } from '../domain/tally.js';
 import { BuyerRate } from './buyer-rate.js';
 import { type Admission, type Batch, MAX_PENDING, RECLAIM_MS, type ShardState, TAKE_CLAIMS } from './gate.js';
 
@@ -19,13 +19,13 @@ export class MemoryShard {
   head = START;
   open = false;
   readonly rate = new BuyerRate();
-  readonly units = new Map<string, number>();
+  readonly units = new Tally();
   #rules: Rules | null = null;
   #free = 0;
   #pendingUnits = 0;
   #pendingClaims = 0;
   readonly #pending = new Map<string, Claim[]>();
-  readonly #placedKeys = new Set<string>();
+  readonly #placedKeys = new Tally();
   readonly #queue = new Map<string, QueueEntry>();
 
   state(): ShardState {
@@ -57,7 +57,7 @@ export class MemoryShard {
       this.#pending.set(buyerId, [...this.pendingOf(buyerId), claim]);
       this.#pendingClaims++;
       this.#pendingUnits += quantity;
-      addUnits(this.units, buyerId, quantity);
+      this.units.add(buyerId, quantity);
       claims.push(claim);
       return { verdict: 'admitted', claim };
     });
@@ -67,10 +67,10 @@ export class MemoryShard {
 
   apply(delta: Delta): void {
     for (const claim of delta.placed) {
-      if (!this.#dropPending(claim)) addUnits(this.units, claim.buyerId, claim.quantity);
-      if (claim.key !== null) this.#placedKeys.add(buyerKey(claim));
+      if (!this.#dropPending(claim)) this.units.add(claim.buyerId, claim.quantity);
+      if (claim.key !== null) this.#placedKeys.add(this.#keyOf(claim), 1);
     }
-    for (const [buyerId, moved] of delta.moved) addUnits(this.units, buyerId, moved);
+    for (const [buyerId, moved] of delta.moved) this.units.add(buyerId, moved);
     this.#rules = delta.rules ?? this.#rules;
     this.#free = delta.free;
     this.head = delta.head;
@@ -91,14 +91,19 @@ export class MemoryShard {
 
   settle({ claims, receipts }: Batch): void {
     for (const claim of claims) {
-      if (this.#dropPending(claim)) addUnits(this.units, claim.buyerId, -claim.quantity);
+      if (this.#dropPending(claim)) this.units.add(claim.buyerId, -claim.quantity);
     }
     for (const receipt of receipts) this.#queue.delete(receipt);
   }
 
+  /** The buyer's id is long, and is stored once already. */
+  #keyOf({ buyerId, key }: Attempt): string {
+    return `${key} ${this.units.idOf(buyerId).toString(36)}`;
+  }
+
   #recognise(attempt: Attempt): Admission | undefined {
     const { id, buyerId, key } = attempt;
-    if (key !== null && this.#placedKeys.has(buyerKey(attempt))) return { verdict: 'placed' };
+    if (key !== null && this.#placedKeys.get(this.#keyOf(attempt)) > 0) return { verdict: 'placed' };
     const claim = this.#pending.get(buyerId)?.find((other) => (key === null ? other.id === id : other.key === key));
     return claim && { verdict: 'queued', claim };
   }
@@ -112,7 +117,7 @@ export class MemoryShard {
     const verdict =
       refuseByWindow(rules, now) ??
       (this.rate.allows(buyerId, buyerRate, now) ? undefined : 'rate_limited') ??
-      refuseByUnits(quantity, rules.limitPerBuyer - (this.units.get(buyerId) ?? 0), this.#free - this.#pendingUnits) ??
+      refuseByUnits(quantity, rules.limitPerBuyer - this.units.get(buyerId), this.#free - this.#pendingUnits) ??
       (unitAmount === undefined || unitAmount === rules.unitAmount ? undefined : 'price_changed') ??
       (this.#pendingClaims >= MAX_PENDING ? 'unavailable' : undefined);
     return verdict && { verdict };

@@ -64,9 +64,9 @@ export class Change {
   async save<Result>(actor: Actor, result: Result): Promise<Committed<Result>> {
     const { sale, row, now } = this;
     const commit = this.#entries.length > 0 ? await this.#writeJournal(actor) : null;
-    if (commit || this.#orderCount !== row.order_count) {
+    const line = JSON.stringify(sale.line);
+    if (commit || this.#orderCount !== row.order_count || line !== row.line) {
       const { counts, head, terms } = sale;
-      const line = JSON.stringify(sale.line);
       await this.tx
         .updateTable('doorbuster_sales')
         .set({

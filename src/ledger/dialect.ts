@@ -28,6 +28,8 @@ export interface Dialect {
   byIndex(name: string): RawBuilder<unknown>;
   /** `column IN (values)`, with one statement text for any number of values, which must be at least one. */
   oneOf(column: string, values: string[]): RawBuilder<SqlBool>;
+  /** The whole number at `index` in `values`, counted from 1, found in constant time. */
+  nth(values: number[], index: RawBuilder<number>): RawBuilder<number>;
   /** Ends an INSERT of one row: if its key is taken, the row that has it gets `assignment` instead. */
   orUpdate(keyColumns: string, assignment: RawBuilder<unknown>): RawBuilder<unknown>;
   insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;

@@ -10,9 +10,10 @@ import type { Change, Committed } from './change.js';
 import { recordClaims } from './claim-writes.js';
 import { Destinations } from './destinations.js';
 import type { Dialect } from './dialect.js';
+import { advanceDraw, type Deal } from './draw-writes.js';
 import { Feed } from './feed.js';
 import { Groups, refuseUnknownGroup } from './groups.js';
-import { drawLine, type Joined, joinLine, leaveLine } from './line-writes.js';
+import { type Joined, joinLine, leaveLine } from './line-writes.js';
 import { selectUnits, type UnitsRow } from './order-lookups.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
 import { PaymentChecks } from './payment-checks.js';
@@ -141,9 +142,9 @@ export class Ledger {
     return this.#lock.change<Place>(saleId, 'buyer', (change) => leaveLine(change, buyerId));
   }
 
-  /** Holds the draw if it is due, and serves the line if it can be. */
-  tendLine(saleId: string): Written<void> {
-    return this.#lock.change(saleId, 'system', drawLine, { isUrgent: true });
+  /** Takes the draw a step on if it is due, and serves the line if it can be. */
+  tendLine(saleId: string, deal?: Deal): Written<void> {
+    return this.#lock.change(saleId, 'system', (change) => advanceDraw(change, deal), { isUrgent: true });
   }
 
   cancel(ref: OrderRef, by: 'buyer' | 'admin'): Written<Order> {

@@ -1,9 +1,13 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
+import { Entries } from '../domain/draw.js';
 import type { Place } from '../domain/line.js';
 import { type Page, type PageQuery, pageOf } from '../domain/page.js';
 import type { Dialect } from './dialect.js';
 import { lineOf, placesOfBuyers } from './line-rows.js';
 import { type Db, toPlace } from './tables.js';
+
+const ENTRIES_A_READ = 10_000;
 
 const count = sql<number>`count(*)`.as('count');
 
@@ -38,6 +42,23 @@ export class LineReads {
       .where('place', '<', place)
       .executeTakeFirstOrThrow();
     return place - front.place - left.count + 1;
+  }
+
+  /** Those of a draw that is being held. Some may be missed if another worker deals them meanwhile; none comes twice. */
+  async entries(saleId: string): Promise<Entries> {
+    const entries = new Entries();
+    for (let after: number | undefined = 0; after !== undefined; await nextTurn()) {
+      const rows = await lineOf(this.db, saleId)
+        .select(['place', 'ticket', 'quantity', 'status'])
+        .where('place', '>', after as number)
+        .orderBy('place')
+        .limit(ENTRIES_A_READ)
+        .execute();
+      for (const { ticket, quantity, status } of rows)
+        if (ticket !== null && status !== 'left') entries.add(ticket, quantity);
+      after = rows[ENTRIES_A_READ - 1]?.place;
+    }
+    return entries;
   }
 
   async list(saleId: string, { limit, after, status }: PageQuery & { status?: Place['status'] }): Promise<Page<Place>> {

@@ -1,5 +1,4 @@
 import type { Place } from '../domain/line.js';
-import { chunksOf } from '../domain/page.js';
 import type { Change } from './change.js';
 import type { Columns, Dialect } from './dialect.js';
 import { inSale } from './order-lookups.js';
@@ -7,6 +6,7 @@ import { type Db, toPlace } from './tables.js';
 
 const COLUMNS: Columns = {
   sale_id: 'text',
+  first_place: 'integer',
   place: 'integer',
   ticket: 'integer',
   buyer_id: 'text',
@@ -38,21 +38,18 @@ export async function placesOfBuyers(
 }
 
 export async function insertPlaces({ dialect, tx, sale }: Change, places: Place[]): Promise<void> {
-  for (const some of chunksOf(places, 2000)) {
-    const rows = some.map(({ place, ticket, buyerId, quantity, status, orderId, joinedAt }) => [
-      sale.id,
-      place,
-      ticket,
-      buyerId,
-      quantity,
-      status,
-      orderId,
-      joinedAt,
-    ]);
-    await dialect.insertRows(tx, 'doorbuster_line', COLUMNS, rows);
-    // A read sends the writes that are held back, which together could be more than the server takes in one packet.
-    if (some.length < places.length) await tx.selectNoFrom(dialect.now.as('now')).execute();
-  }
+  const rows = places.map(({ place, ticket, buyerId, quantity, status, orderId, joinedAt }) => [
+    sale.id,
+    place,
+    place,
+    ticket,
+    buyerId,
+    quantity,
+    status,
+    orderId,
+    joinedAt,
+  ]);
+  if (rows.length > 0) await dialect.insertRows(tx, 'doorbuster_line', COLUMNS, rows);
 }
 
 export async function updatePlace({ tx, sale }: Change, { place, status, orderId }: Place): Promise<void> {

@@ -1,12 +1,12 @@
-import { shuffle } from '../domain/draw.js';
 import { newId } from '../domain/ids.js';
 import {
   canServe,
-  isDrawDue,
+  isDealing,
   isInLine,
   MAX_JOINS_A_BUYER,
   type Place,
   refuseJoining,
+  UNDRAWN,
   type Wish,
 } from '../domain/line.js';
 import { Refusal } from '../domain/refusal.js';
@@ -49,9 +49,9 @@ export async function joinLine(change: Change, wishes: Wish[]): Promise<(Joined 
 
     const number = ++sale.line.places;
     const standing = awaitsDraw(sale)
-      ? ({ ticket: number, status: 'entered' } as const)
-      : ({ ticket: null, status: 'waiting' } as const);
-    const place = { place: number, buyerId, quantity, orderId: null, joinedAt: now, ...standing };
+      ? ({ place: UNDRAWN + number, ticket: number, status: 'entered' } as const)
+      : ({ place: number, ticket: null, status: 'waiting' } as const);
+    const place = { buyerId, quantity, orderId: null, joinedAt: now, ...standing };
     sale.line.size++;
     change.append({ type: 'line.joined', buyerId, quantity });
     known.set(buyerId, [place, ...earlier]);
@@ -69,30 +69,12 @@ export async function leaveLine(change: Change, buyerId: string): Promise<Place 
   if (latest.status === 'served')
     return new Refusal('invalid_status', 'Your turn has come. Cancel the order if you do not want it.');
   if (!isInLine(latest)) return latest;
+  if (isDealing(sale)) return new Refusal('draw_closed', 'The draw is being held. You can leave once it is over.');
   const left: Place = { ...latest, status: 'left' };
   await updatePlace(change, left);
   sale.line.size--;
   change.append({ type: 'line.left', buyerId, quantity: left.quantity });
   return left;
-}
-
-/** Puts the entries in the order of the draw, which makes them a waitlist like any other. */
-export async function drawLine(change: Change): Promise<void> {
-  const { tx, sale, now } = change;
-  const { draw } = sale.line;
-  if (!draw || !isDrawDue(sale, now)) return;
-  const rows = await lineOf(tx, sale.id).selectAll().where('status', '=', 'entered').execute();
-  const drawn = shuffle(
-    draw.seed,
-    rows.map((row) => ({ ...toPlace(row), ticket: row.place })),
-  );
-  await tx.deleteFrom('doorbuster_line').where('sale_id', '=', sale.id).execute();
-  await insertPlaces(
-    change,
-    drawn.map((entry, i) => ({ ...entry, place: i + 1, status: 'waiting' })),
-  );
-  sale.line = { size: drawn.length, places: drawn.length, draw: { ...draw, drawnAt: now, entrants: drawn.length } };
-  change.append({ type: 'sale.drawn', terms: sale.terms });
 }
 
 /**

@@ -61,6 +61,7 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await createTable(
       'doorbuster_line',
       `sale_id ${text(64)} not null,
+       first_place bigint not null,
        place bigint not null,
        ticket bigint,
        buyer_id ${text(255)} not null,
@@ -68,7 +69,8 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        status ${text(16)} not null,
        order_id ${text(26)},
        joined_at bigint not null,
-       primary key (sale_id, place)`,
+       primary key (sale_id, first_place),
+       constraint doorbuster_line_place unique (sale_id, place)`,
     );
     await createIndex('doorbuster_line_buyer', 'on doorbuster_line (buyer_id, sale_id)');
     await createIndex('doorbuster_line_status', 'on doorbuster_line (sale_id, status, place)');

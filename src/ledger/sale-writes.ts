@@ -47,11 +47,11 @@ export async function editSale(change: Change, edit: Partial<Terms>): Promise<Re
   if (terms instanceof Refusal) return terms;
   const refusal = await refuseUnknownGroup(tx, edit.groupId);
   if (refusal) return refusal;
-  if (sale.line.draw?.drawnAt && terms.startsAt !== sale.terms.startsAt) {
+  if (sale.line.draw?.closedAt && terms.startsAt !== sale.terms.startsAt) {
     return new Refusal('invalid_request', 'startsAt cannot change: the draw has been held. Pause the sale instead.');
   }
   if (terms.allocation !== sale.terms.allocation) {
-    const hasBegun = sale.line.places > 0 || sale.line.draw?.drawnAt || availableOf(sale.counts) < sale.counts.stock;
+    const hasBegun = sale.line.places > 0 || sale.line.draw?.closedAt || availableOf(sale.counts) < sale.counts.stock;
     const tooLate = hasBegun
       ? new Refusal('invalid_request', 'allocation cannot change once a sale has entries or orders.')
       : refuseLateDraw(terms, now);

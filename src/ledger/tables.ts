@@ -66,6 +66,8 @@ export interface JournalRow {
 
 export interface PlaceRow {
   sale_id: string;
+  /** The key. It never changes, or InnoDB would move the row and each of its index entries in a draw. */
+  first_place: number;
   place: number;
   ticket: number | null;
   buyer_id: string;

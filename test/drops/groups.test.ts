@@ -1,6 +1,4 @@
-import { createHash } from 'node:crypto';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { objectToDraw, shuffle } from '../../src/domain/draw.js';
 import { hasRedis, onEachSqlServer, useRedis } from '../support/backends.js';
 import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
 import { inEachSetUp, startShop } from '../support/in-process.js';
@@ -91,26 +89,5 @@ inEachSetUp((shop) => {
     expect(
       (await shop().admin('POST', '/sales', { title: 'T', stock: 1, price: CNY(1), groupId: 'none' })).body.detail,
     ).toContain('not a group');
-  });
-});
-
-describe('the shuffle', () => {
-  const entries = times(10, (i) => ({ ticket: i + 1, quantity: 1 }));
-
-  it('gives each ticket the same chance of each position', () => {
-    const counts = times(100, () => 0);
-    for (let seed = 0; seed < 3000; seed++) {
-      for (const [position, { ticket }] of shuffle(`seed-${seed}`, entries).entries())
-        (counts[10 * position + ticket - 1] as number)++;
-    }
-    // 81 degrees of freedom: 127 is exceeded by chance once in a thousand.
-    expect(counts.reduce((sum, count) => sum + (count - 300) ** 2 / 300, 0) * 0.9).toBeLessThan(127);
-  });
-
-  it('does not pass with two positions swapped or an entry dropped', () => {
-    const commitment = createHash('sha256').update('seed').digest('hex');
-    const drawn = shuffle('seed', entries);
-    const changed = [drawn, [...drawn.slice(0, 2).reverse(), ...drawn.slice(2)], drawn.slice(1)];
-    expect(changed.map((list) => objectToDraw(commitment, 'seed', list) === undefined)).toEqual([true, false, false]);
   });
 });

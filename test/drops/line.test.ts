@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { onEachDatabase } from '../support/backends.js';
 import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
+import { drawByTheDocs, sha } from '../support/draws.js';
 import { wholeFeed } from '../support/events.js';
 import { useShop } from '../support/in-process.js';
 import { runCli } from '../support/instance.js';
@@ -168,18 +168,8 @@ onEachDatabase((newAddress) => {
         false,
       ]);
 
-      // As the docs give it, with nothing from the product.
-      const sha = (text: string) => createHash('sha256').update(text).digest('hex');
       const tickets: number[] = entries.slice(0, 40).map(({ body }) => body.ticket);
-      const digest = sha(
-        tickets
-          .toSorted((a, b) => a - b)
-          .map((ticket) => `${ticket}x1`)
-          .join(','),
-      );
-      const order = tickets.toSorted((a, b) =>
-        sha(`${seed}:${digest}:${a}`).localeCompare(sha(`${seed}:${digest}:${b}`)),
-      );
+      const order = drawByTheDocs(seed, tickets).map(({ ticket }) => ticket);
       expect([sha(seed), items.map(({ ticket }: Json) => ticket)]).toEqual([commitment, order]);
       const ranked = order.map((ticket) => buyers[tickets.indexOf(ticket)] as string);
       expect(await ordersOf(shop(), saleId)).toEqual(ranked.slice(0, 5).map((buyer) => `${buyer} 1 held`));

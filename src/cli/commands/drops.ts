@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Static } from 'typebox';
-import { objectToDraw } from '../../domain/draw.js';
+import { Entries, objectToDraw } from '../../domain/draw.js';
 import type { Group } from '../../domain/group.js';
 import { LINE_STATUSES } from '../../domain/line.js';
 import { MAX_STOCK } from '../../domain/sale.js';
@@ -71,28 +71,34 @@ async function verify(
 ): Promise<void> {
   const read = async (after: string) =>
     (await (await callServer(flags.url, `/v1${salePath(saleId)}/draw?after=${after}`)).json()) as Draw;
-  const { commitment, seed, drawsAt, entrants, items, next } = await read('0');
+  const first = await read('0');
+  const { commitment, seed, drawsAt, entrants } = first;
   if (seed === null)
     throw new Failure(
       `The draw is at ${drawsAt}. Keep its commitment, to give as --commitment afterwards: ${commitment}`,
     );
-  for (let after = next; after !== null; ) {
-    const page = await read(after);
-    items.push(...page.items);
-    after = page.next;
+  const entries = new Entries();
+  const { tickets } = entries;
+  let hasGaps = false;
+  for (let page = first; ; page = await read(page.next)) {
+    for (const { ticket, quantity, position } of page.items) {
+      entries.add(ticket, quantity);
+      hasGaps ||= position !== tickets.length;
+    }
+    if (page.next === null) break;
   }
 
-  const position = items.findIndex(({ ticket }) => ticket === flags.ticket) + 1 || null;
+  const position = tickets.indexOf(flags.ticket ?? 0) + 1 || null;
   const problems = [
-    objectToDraw(flags.commitment?.toLowerCase() ?? commitment, seed, items),
-    (items.length !== entrants || items.some((item, i) => item.position !== i + 1)) && 'The list has gaps.',
+    await objectToDraw(flags.commitment?.toLowerCase() ?? commitment, seed, entries),
+    (hasGaps || tickets.length !== entrants) && 'The list has gaps.',
     flags.ticket !== undefined && position === null && `Ticket ${flags.ticket} is not in the draw.`,
   ].filter(Boolean);
   const ok = problems.length === 0;
   print(flags, { ok, problems, commitment, seed, entrants, position }, () => [
     ['Commitment', flags.commitment ? commitment : `${commitment} (as the server gives it now)`],
     ['Seed', seed],
-    ['Entries', items.length],
+    ['Entries', tickets.length],
     ...(position ? [[`Ticket ${flags.ticket}`, `position ${position}`]] : []),
     ['Verdict', ok ? 'ok: this is the order that the seed gives' : problems.join(' ')],
   ]);

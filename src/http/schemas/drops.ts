@@ -1,6 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { commitmentTo } from '../../domain/draw.js';
-import { isInLine, LINE_STATUSES, type Place } from '../../domain/line.js';
+import { isInLine, LINE_STATUSES, type Place, UNDRAWN } from '../../domain/line.js';
 import { MAX_STOCK, type Sale } from '../../domain/sale.js';
 import { BuyerId, Nullable, Slug, Text, Time, Ulid, viewTime } from './common.js';
 
@@ -39,7 +39,12 @@ export const StandingView = Type.Object({
 });
 
 export const LineStatus = Type.Enum(LINE_STATUSES, { type: 'string' });
-export const PlaceView = Type.Object({ place: Type.Integer(), buyerId: BuyerId, status: LineStatus, ...shared });
+export const PlaceView = Type.Object({
+  place: Nullable(Type.Integer({ description: 'In order of serving. Null for an entry until its draw.' })),
+  buyerId: BuyerId,
+  status: LineStatus,
+  ...shared,
+});
 
 export function viewDraw({ line: { draw } }: Sale): Static<typeof DrawSummary> | null {
   return draw && { commitment: commitmentTo(draw.seed), drawnAt: viewTime(draw.drawnAt) };
@@ -54,7 +59,15 @@ export function viewPlace({
   orderId,
   joinedAt,
 }: Place): Static<typeof PlaceView> {
-  return { place, buyerId, status, ticket, quantity, orderId, joinedAt: viewTime(joinedAt) };
+  return {
+    place: place > UNDRAWN ? null : place,
+    buyerId,
+    status,
+    ticket,
+    quantity,
+    orderId,
+    joinedAt: viewTime(joinedAt),
+  };
 }
 
 /** The line of an ended sale is kept as it was, and goes on if the end is put off. */

@@ -147,6 +147,7 @@ export function openMysql(url: string): Dialect {
     skipLocked: sql`for update skip locked`,
     byIndex: (name) => sql`force index (${sql.raw(name)})`,
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
+    nth: (values, index) => sql`elt(${index}, ${values})`,
     orUpdate: (_keyColumns, assignment) => sql`on duplicate key update ${assignment}`,
     insertRows: (tx, table, columns, rows) => tx.executeQuery(CompiledQuery.raw(insertOf(table, columns, rows))),
     readEach,

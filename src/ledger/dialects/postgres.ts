@@ -91,6 +91,7 @@ export function openPostgres(url: string): Dialect {
     skipLocked: sql`for update skip locked`,
     byIndex: () => sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
+    nth: (values, index) => sql`(${values}::bigint[])[${index}]`,
     orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
       const cells = cellsByColumn(rows);

@@ -16,6 +16,8 @@ export function openSqlite(file: string): Dialect {
   writer.pragma('cache_size = -32000');
   writer.pragma('wal_autocheckpoint = 8000');
   const reader = new Database(file, { readonly: true });
+  // An audit reads each page once.
+  reader.pragma('cache_size = -2000');
 
   // A deferred transaction that reads and then writes fails with BUSY_SNAPSHOT if anyone wrote in between.
   const db = connect(new SqliteDriver(writer, 'begin immediate'), new SqliteAdapter(), new SqliteQueryCompiler());
@@ -29,6 +31,11 @@ export function openSqlite(file: string): Dialect {
     skipLocked: sql``,
     byIndex: () => sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    nth(values, index) {
+      // Text and JSON are walked from their start. A blob is not.
+      const fields = Buffer.from(values.map((value) => String(value).padStart(16)).join(''));
+      return sql`cast(substr(${fields}, (${index}) * 16 - 15, 16) as integer)`;
+    },
     orUpdate: onConflict,
     insertRows(tx, table, columns, rows) {
       const names = Object.keys(columns);
