@@ -13,7 +13,8 @@ export function openSqlite(file: string): Dialect {
   writer.pragma('fullfsync = ON');
   // Erased details must not linger in the file's free space.
   writer.pragma('secure_delete = ON');
-  writer.pragma('cache_size = -32000');
+  // The system caches the file too, and a commit that splits a page walks the whole of this cache. More is no faster.
+  writer.pragma('cache_size = -8000');
   writer.pragma('wal_autocheckpoint = 8000');
   const reader = new Database(file, { readonly: true });
   // An audit reads each page once.
