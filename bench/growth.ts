@@ -7,6 +7,8 @@ import { atFullSpeed, endlessSale, placeOrders } from './selling.js';
 import type { SetUp } from './set-ups.js';
 
 const SLICE_SECONDS = 2;
+/** More would take the small sale far past its size. */
+const ROUNDS = 3;
 
 async function exportedLines(url: string): Promise<number> {
   let lines = 0;
@@ -16,16 +18,37 @@ async function exportedLines(url: string): Promise<number> {
   return lines;
 }
 
-async function measure({ name, shop, servers }: SetUp) {
+async function growingSale(shop: SetUp['shop']) {
   const saleId = await endlessSale(shop);
   const held = async (): Promise<number> => (await shop.sale(saleId)).held;
-  const slice = async (seconds: number) =>
+  const slice = async (seconds = SLICE_SECONDS) =>
     rateOf(await placeOrders(shop, saleId, atFullSpeed(newCrowd((BUYERS_A_SECOND * seconds) / 2), seconds, true)));
-  async function rateAt(orders: number) {
+  async function growTo(orders: number): Promise<void> {
     while ((await held()) < orders) await slice(orders - (await held()) > 200_000 ? 10 : SLICE_SECONDS);
-    return median([await slice(SLICE_SECONDS), await slice(SLICE_SECONDS), await slice(SLICE_SECONDS)]);
   }
-  const [early, late] = [await rateAt(100_000), await rateAt(1_000_000)];
+  return { saleId, held, slice, growTo };
+}
+
+/** The two take turns, since a shared machine's speed can change by a third in the time that the large one takes to grow. */
+async function ratesBeside(large: () => Promise<number>, other: SetUp): Promise<{ early: number; late: number }> {
+  try {
+    const small = await growingSale(other.shop);
+    await small.growTo(100_000);
+    const [early, late]: number[][] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      late.push(await large());
+      early.push(await small.slice());
+    }
+    return { early: median(early), late: median(late) };
+  } finally {
+    await other.stop();
+  }
+}
+
+async function measure({ name, shop, servers, another }: SetUp) {
+  const { saleId, held, slice, growTo } = await growingSale(shop);
+  await growTo(1_000_000);
+  const { early, late } = await ratesBeside(slice, await another());
   const sellingMb = peakMegabytes(shop.daemon.pid);
   const askedAt = performance.now();
   check((await shop.audit(saleId)).ok, 'the audit failed');

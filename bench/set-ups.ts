@@ -15,7 +15,14 @@ export interface SetUp {
   /** The flags that name its Redis and database. */
   flags: string[];
   servers?: { redis: RedisServer; sql: TestServer; database: string };
+  /** Starts a second of its kind, which shares nothing with it. */
+  another(): Promise<SetUp>;
   stop(): Promise<unknown>;
+}
+
+async function embedded(): Promise<SetUp> {
+  const shop = await startInstance();
+  return { name: 'embedded', shop, flags: [], another: embedded, stop: () => shop.daemon.stop() };
 }
 
 async function onRedis(name: string, startSql: () => Promise<TestServer>): Promise<SetUp> {
@@ -28,16 +35,14 @@ async function onRedis(name: string, startSql: () => Promise<TestServer>): Promi
     shop,
     flags,
     servers: { redis, sql, database },
+    another: () => onRedis(name, startSql),
     stop: () => Promise.all([shop.daemon.stop(), redis.stop(), sql.stop()]),
   };
 }
 
 /** Each with default settings, so every commit is synced to disk. Those whose servers are not installed are absent. */
 export const SET_UPS: Record<string, (() => Promise<SetUp>) | undefined> = {
-  async embedded() {
-    const shop = await startInstance();
-    return { name: 'embedded', shop, flags: [], stop: () => shop.daemon.stop() };
-  },
+  embedded,
   mariadb: findRedis() && findMariadb() ? () => onRedis('MariaDB', startMariadb) : undefined,
   postgres: findRedis() && findPostgres() ? () => onRedis('PostgreSQL', startPostgres) : undefined,
 };
