@@ -15,7 +15,8 @@ export function openSqlite(file: string): Dialect {
   writer.pragma('secure_delete = ON');
   // The system caches the file too, and a commit that splits a page walks the whole of this cache. More is no faster.
   writer.pragma('cache_size = -8000');
-  writer.pragma('wal_autocheckpoint = 8000');
+  // A log of 64 MB. Each order changes a random page of the buyers' index, which a checkpoint copies once however often it changed.
+  writer.pragma('wal_autocheckpoint = 16000');
   const reader = new Database(file, { readonly: true });
   // An audit reads each page once.
   reader.pragma('cache_size = -2000');
