@@ -27,9 +27,13 @@ export function timeOfId(id: string): number {
   return decodeTime(id);
 }
 
-/** A buyer's Idempotency-Key at a fixed size, with none of its text left for Lua, an index or the journal. */
+/**
+ * An Idempotency-Key at a fixed size, with none of its text left for Lua, an index or the journal. It is only ever compared
+ * with the same caller's keys in the same sale, so 72 bits are ample: among a thousand, two match once in 10^16 times.
+ * Each character more is in the index that the database must keep in memory.
+ */
 export function digestKey(idempotencyKey: string): string {
-  return hash('sha256', idempotencyKey, 'base64url').slice(0, 22);
+  return hash('sha256', idempotencyKey, 'base64url').slice(0, 12);
 }
 
 /** PostgreSQL cannot store NUL, and a lone surrogate has no UTF-8 form. */

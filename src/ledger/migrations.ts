@@ -38,7 +38,7 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        number bigint not null,
        id ${text(26)} not null,
        buyer_id ${text(255)} not null,
-       request_key ${text(22)},
+       request_key ${text(12)},
        quantity integer not null,
        unit_amount bigint not null,
        currency ${text(3)} not null,
@@ -129,7 +129,7 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await createTable(
       'doorbuster_stock_changes',
       `sale_id ${text(64)} not null,
-       request_key ${text(22)} not null,
+       request_key ${text(12)} not null,
        delta integer not null,
        primary key (sale_id, request_key)`,
     );
