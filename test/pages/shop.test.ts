@@ -211,6 +211,18 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await see(page, 'You got it!');
   });
 
+  it('says that a long draw is under way, and offers no way to leave it', async () => {
+    const saleId = await shop().createSale({ allocation: 'draw', startsAt: inSeconds(3600) });
+    const page = await open(saleId);
+    await press(page, 'Enter the draw');
+    const leave = page.getByRole('button', { name: /^Leave/ });
+    await leave.waitFor();
+    const { body } = await shop().get(`/v1/sales/${saleId}`);
+    await page.route(`**/v1/sales/${saleId}`, (route) => route.fulfill({ json: { ...body, startsAt: inSeconds(-5) } }));
+    await see(page, 'The draw is being held.');
+    expect(await leave.count()).toBe(0);
+  });
+
   it("speaks Chinese, in the buyer's time zone, and shows WeChat's QR code", async () => {
     const real = await startShop({
       payments: settingsFrom(wechat.env),

@@ -39,6 +39,7 @@ export const en = {
   entered: 'You are in the draw. Come back when it is held: a winner has only a short time to pay.',
   ticket: (ticket: number) => `Your ticket is number ${ticket}.`,
   waiting: (position: number) => `You are number ${position} in line. When your turn comes, your order appears here.`,
+  drawing: 'The draw is being held. Your result will appear here in a moment.',
   passed: 'Your turn came when you already had as many as one buyer may.',
   closed: 'The sale ended before your turn came.',
   checkDraw: 'Check the draw',

@@ -34,9 +34,9 @@ export function useStanding(sale: Sale, buyerId: string | undefined, onServed: (
   return { standing: buyerId ? standing : undefined, setStanding };
 }
 
-export function LineStatus({ sale, standing }: { sale: Sale; standing: Standing | undefined }) {
+export function LineStatus({ sale, standing, isDrawing }: Pick<Props, 'sale' | 'standing'> & { isDrawing: boolean }) {
   const texts: Record<string, string> = {
-    entered: t.entered,
+    entered: isDrawing ? t.drawing : t.entered,
     waiting: t.waiting(standing?.position ?? 0),
     passed: t.passed,
     closed: t.closed,

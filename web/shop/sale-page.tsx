@@ -32,9 +32,10 @@ function Offer({ sale }: { sale: Sale }) {
     );
   const { standing, setStanding } = useStanding(sale, buyer?.id, () => refresh().catch(() => {}));
   const isDraw = state === 'scheduled' && sale.draw?.drawnAt === null;
+  const isDrawing = isDraw && now >= startsAt;
   // A click with no answer yet may have won, and has to be followed up first.
   const canJoin =
-    allowance > 0 && !readNote(sale.id).click && (isDraw ? now < startsAt : state === 'sold_out' && sale.waitlist);
+    allowance > 0 && !readNote(sale.id).click && (isDraw ? !isDrawing : state === 'sold_out' && sale.waitlist);
 
   useEffect(() => {
     const seenAs = buyer?.token.slice(-16);
@@ -79,9 +80,9 @@ function Offer({ sale }: { sale: Sale }) {
         {own.map((order) => (
           <OrderCard key={order.id} sale={sale} order={order} isNew={order.id === wonId} onChange={put} />
         ))}
-        <LineStatus sale={sale} standing={standing} />
+        <LineStatus {...{ sale, standing, isDrawing }} />
         {canJoin || isInLine(standing) ? (
-          <LineBox {...{ sale, isDraw, allowance, standing }} onChange={setStanding} />
+          !isDrawing && <LineBox {...{ sale, isDraw, allowance, standing }} onChange={setStanding} />
         ) : (
           // The limit may have been used on another device.
           <BuyBox

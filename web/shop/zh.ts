@@ -41,6 +41,7 @@ export const zh: typeof en = {
   entered: '已登记。请在开签时回来查看，中签后需限时付款。',
   ticket: (ticket) => `你的签号是 ${ticket}。`,
   waiting: (position) => `你排在第 ${position} 位。轮到你时，订单会显示在这里。`,
+  drawing: '正在抽签，结果稍后会显示在这里。',
   passed: '轮到你时，你已达到限购数量。',
   closed: '活动已结束，未能轮到你。',
   checkDraw: '核验抽签',
