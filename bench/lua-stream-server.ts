@@ -4,12 +4,12 @@ import { type Attempt, queuedOrder } from '../src/domain/order.js';
 import { Refusal } from '../src/domain/refusal.js';
 import { type Sale, termsWithDefaults } from '../src/domain/sale.js';
 import type { Engine } from '../src/engine/engine.js';
-import { keepNextTickFast } from '../src/engine/tuning.js';
 import { BuyerTokens } from '../src/http/buyer-tokens.js';
 import { PurchaseHandler } from '../src/http/purchase-handler.js';
 import { takePurchase } from '../src/http/routes/purchase.js';
 import { luaStream } from '../src/lab/strategies/lua-stream.js';
 import { Workbench } from '../src/lab/workbench.js';
+import { keepNextTickFast } from '../src/runtime/tuning.js';
 import { CNY, JWT_SECRET } from '../test/support/client.js';
 
 keepNextTickFast();

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { Page } from '../domain/page.js';
-import { demoFolder } from './data-folder.js';
-import { causeOf, Failure, withoutSecrets } from './failure.js';
-import { DEFAULT_DATA, setting, webUrl } from './options.js';
-import { ADMIN_TOKEN, givenSecret, readSecretFile } from './secrets.js';
+import { demoFolder } from '../server/data-folder.js';
+import { causeOf, Failure, withoutSecrets } from '../server/failure.js';
+import { ADMIN_TOKEN, givenSecret, readSecretFile } from '../server/secrets.js';
+import { webUrl } from '../server/urls.js';
+import { DEFAULT_DATA, setting } from './options.js';
 
 export interface ClientFlags {
   url: string;

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 
 import { Command } from 'commander';
+import { causeOf, Failure } from '../server/failure.js';
+import { VERSION } from '../server/version.js';
 import { addAuditCommand } from './commands/audit.js';
 import { addCompareCommand } from './commands/compare.js';
 import { addDoctorCommand } from './commands/doctor.js';
@@ -12,10 +14,8 @@ import { addRehearseCommand } from './commands/rehearse.js';
 import { addSaleCommand } from './commands/sale.js';
 import { addServeCommand } from './commands/serve.js';
 import { addTokenCommand } from './commands/token.js';
-import { causeOf, Failure } from './failure.js';
 import { tidyVariables } from './options.js';
 import { plain } from './output.js';
-import { VERSION } from './version.js';
 
 const program = new Command('doorbuster')
   .description('Sells a limited stock to a crowd that arrives in the same second.')

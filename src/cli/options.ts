@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { Failure } from './failure.js';
+import { Failure } from '../server/failure.js';
 
 export const DEFAULT_DATA = './doorbuster-data';
 
@@ -32,17 +32,4 @@ export function matching(pattern: RegExp, rule: string): (text: string) => strin
     if (pattern.test(text)) return text;
     throw new InvalidArgumentError(rule);
   };
-}
-
-/** Throws a Failure, since commander's own message would repeat the URL with its password. */
-export function urlWith(flag: string, ...schemes: string[]): (text: string) => string {
-  return (text) => {
-    if (URL.canParse(text) && schemes.some((scheme) => text.startsWith(`${scheme}://`))) return text;
-    const starts = schemes.map((scheme) => `${scheme}://`).join(' or ');
-    throw new Failure(`${flag} must be a URL that starts with ${starts}. Percent-encode any / ? # in a password.`);
-  };
-}
-
-export function webUrl(flag: string): (text: string) => string {
-  return urlWith(flag, 'http', 'https');
 }

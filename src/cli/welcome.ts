@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { ADMIN_TOKEN } from '../server/secrets.js';
+import type { Settings } from '../server/settings.js';
 import { DEFAULT_DATA } from './options.js';
-import { ADMIN_TOKEN } from './secrets.js';
-import type { Settings } from './settings.js';
 
 /** What a person sees at the start: where the server is, and what to try next. It names secrets and shows none. */
 export function welcome(url: string, folder: string, { demo, data, adminToken, role }: Settings): string {

@@ -1,26 +1,26 @@
 import type { Gate } from '../gate/gate.js';
 import type { Ledger } from '../ledger/ledger.js';
+import { Loop } from '../runtime/loop.js';
+import type { Monitor } from '../runtime/monitor.js';
 import { ACTIVITY_PAUSE_MS, Activity } from './activity.js';
-import { Audit } from './audit.js';
-import { Buying } from './buying.js';
-import { CATALOG_PAUSE_MS, Catalog } from './catalog.js';
-import { Clock } from './clock.js';
+import { Audit } from './audit/audit.js';
+import { Buying } from './buying/buying.js';
+import { WAITERS_PAUSE_MS, Waiters } from './buying/waiters.js';
+import { Writer } from './buying/writer.js';
 import { EXPIRY_PAUSE_MS, Expiry } from './expiry.js';
-import { Follower } from './follower.js';
 import { addGauges } from './gauges.js';
 import { Groups } from './groups.js';
 import { LineTender, TENDER_PAUSE_MS } from './line-tender.js';
 import { Lines } from './lines.js';
-import { Loop } from './loop.js';
-import type { Monitor } from './monitor.js';
 import { readNotice } from './notice.js';
 import { Orders } from './orders.js';
 import type { Parts } from './parts.js';
 import type { Role } from './roles.js';
 import { type RefusePrice, Sales } from './sales.js';
-import { SWEEP_PAUSE_MS, Sweep } from './sweep.js';
-import { WAITERS_PAUSE_MS, Waiters } from './waiters.js';
-import { Writer } from './writer.js';
+import { CATALOG_PAUSE_MS, Catalog } from './sync/catalog.js';
+import { Clock } from './sync/clock.js';
+import { Follower } from './sync/follower.js';
+import { SWEEP_PAUSE_MS, Sweep } from './sync/sweep.js';
 
 export interface EngineOptions {
   gate: Gate;

@@ -1,7 +1,7 @@
 import { MAX_COMMIT_ENTRIES } from '../domain/journal.js';
 import { Refusal } from '../domain/refusal.js';
-import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
+import type { Follower } from './sync/follower.js';
 
 export const EXPIRY_PAUSE_MS = 200;
 

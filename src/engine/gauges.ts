@@ -1,6 +1,6 @@
 import { availableOf } from '../domain/sale.js';
+import type { Waiters } from './buying/waiters.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
-import type { Waiters } from './waiters.js';
 
 /** Only sales that are in the gate are reported, so that the number of series does not grow with history. */
 export function addGauges({ catalog, clock, gate, monitor }: Parts, waiters: Waiters): void {

@@ -4,8 +4,8 @@ import { canServe, isDealing, isDrawDue } from '../domain/line.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
 import type { Deal } from '../ledger/draw-writes.js';
-import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
+import type { Follower } from './sync/follower.js';
 
 export const TENDER_PAUSE_MS = 200;
 /** On SQLite a step holds the process, and a purchase needs several turns of it. This lets those that waited finish. */

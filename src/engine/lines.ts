@@ -3,11 +3,11 @@ import type { Page, PageQuery } from '../domain/page.js';
 import { Refusal } from '../domain/refusal.js';
 import { awaitsDraw, type Sale } from '../domain/sale.js';
 import type { Joined } from '../ledger/line-writes.js';
-import { Batcher } from './batcher.js';
-import type { Follower } from './follower.js';
+import { Batcher } from '../runtime/batcher.js';
+import { UNAVAILABLE } from './buying/purchase.js';
 import type { Parts } from './parts.js';
-import { UNAVAILABLE } from './purchase.js';
 import { NO_SUCH_SALE } from './sales.js';
+import type { Follower } from './sync/follower.js';
 
 /** `position` is 1 for the next to be served, and null for anyone who is not waiting. */
 export type Standing = Place & { position: number | null };

@@ -6,10 +6,10 @@ import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
 import type { OrderQuery } from '../ledger/reads.js';
-import type { Follower } from './follower.js';
+import type { Waiters } from './buying/waiters.js';
 import { type Parts, shardFor } from './parts.js';
 import { NO_SUCH_SALE } from './sales.js';
-import type { Waiters } from './waiters.js';
+import type { Follower } from './sync/follower.js';
 
 const NO_SUCH_ORDER = new Refusal('not_found', 'There is no such order.');
 const STILL_QUEUED = new Refusal('invalid_status', 'This order is still queued. Try again in a moment.');

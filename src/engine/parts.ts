@@ -2,9 +2,9 @@ import { shardOf } from '../domain/delta.js';
 import type { Sale } from '../domain/sale.js';
 import type { Gate, ShardRef } from '../gate/gate.js';
 import type { Ledger } from '../ledger/ledger.js';
-import type { Catalog } from './catalog.js';
-import type { Clock } from './clock.js';
-import type { Monitor } from './monitor.js';
+import type { Monitor } from '../runtime/monitor.js';
+import type { Catalog } from './sync/catalog.js';
+import type { Clock } from './sync/clock.js';
 
 /** What every job of the engine works with. */
 export interface Parts {

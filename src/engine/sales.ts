@@ -13,8 +13,8 @@ import {
   termsWithDefaults,
 } from '../domain/sale.js';
 import type { Written } from '../ledger/sale-lock.js';
-import type { Follower } from './follower.js';
 import type { Parts } from './parts.js';
+import type { Follower } from './sync/follower.js';
 
 export type SaleDraft = Pick<Terms, 'title' | 'price'> &
   Partial<Terms> & { id?: string; stock: number; shards?: number };

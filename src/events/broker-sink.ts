@@ -1,4 +1,4 @@
-import { withDeadline } from '../engine/deadline.js';
+import { withDeadline } from '../runtime/deadline.js';
 import { BROKER_TIMEOUT_MS, type Broker, type BrokerMessage } from './broker.js';
 import type { EventView, Sink } from './sink.js';
 

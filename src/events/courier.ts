@@ -2,7 +2,7 @@ import { afterFailure, HEALTHY, type Progress } from '../domain/destination.js';
 import type { FeedEvent } from '../domain/event.js';
 import { chunksOf } from '../domain/page.js';
 import type { Parts } from '../engine/parts.js';
-import type { Versioned } from '../ledger/destinations.js';
+import type { Versioned } from '../ledger/feed/destinations.js';
 import type { Lock, Locks } from '../locks/index.js';
 import { DeliveryError, type EventView, rootCause, type Sink } from './sink.js';
 

@@ -1,6 +1,6 @@
 import mysql from 'mysql2/promise';
 import pg from 'pg';
-import { CONNECT_TIMEOUT_MS, codeOf, POOL_SIZE } from '../ledger/dialect.js';
+import { CONNECT_TIMEOUT_MS, codeOf, POOL_SIZE } from '../ledger/dialects/dialect.js';
 import { fromMysql, fromPg, type LockPool } from '../locks/index.js';
 
 const DEADLOCKS = ['ER_LOCK_DEADLOCK', '40P01'];

@@ -1,4 +1,4 @@
-import { codeOf } from '../ledger/dialect.js';
+import { codeOf } from '../ledger/dialects/dialect.js';
 import { isMysql, openDatabase, type Query } from './database.js';
 
 async function connected<Value>(url: string, work: (query: Query) => Promise<Value>): Promise<Value> {

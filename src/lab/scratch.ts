@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { withDeadline } from '../engine/deadline.js';
 import { startClient } from '../events/brokers/rocketmq-client.js';
 import { checkRedis, connectRedis } from '../gate/redis-connection.js';
 import { allow, ZooKeeperSession } from '../locks/zookeeper-session.js';
+import { withDeadline } from '../runtime/deadline.js';
 import { connectRabbitMq, loadRocketMq, ROCKETMQ_TOPIC } from './brokers.js';
 import { rootMessage, UnusableServer } from './errors.js';
 import { checkSchema, createSchema, dropSchema, scratchUrl } from './scratch-database.js';

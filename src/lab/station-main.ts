@@ -1,4 +1,4 @@
-import { keepNextTickFast, tuneHeap } from '../engine/tuning.js';
+import { keepNextTickFast, tuneHeap } from '../runtime/tuning.js';
 import { rootMessage } from './errors.js';
 import { Station } from './station.js';
 import type { Call, Reply } from './station-process.js';

@@ -1,5 +1,5 @@
 import { fork } from 'node:child_process';
-import { withDeadline } from '../engine/deadline.js';
+import { withDeadline } from '../runtime/deadline.js';
 import type { Station } from './station.js';
 
 const CALL_TIMEOUT_MS = 60_000;

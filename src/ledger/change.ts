@@ -11,7 +11,7 @@ import {
 } from '../domain/journal.js';
 import { chunksOf } from '../domain/page.js';
 import type { Counts, Sale } from '../domain/sale.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { writeEntries } from './journal-text.js';
 import { type Db, type SaleRow, toSale } from './tables.js';
 

@@ -3,7 +3,7 @@ import { refuseByLine } from '../domain/line.js';
 import { buyerKey, type Claim, type Order, type Outcome } from '../domain/order.js';
 import { availableOf } from '../domain/sale.js';
 import type { Change } from './change.js';
-import type { Cell } from './dialect.js';
+import type { Cell } from './dialects/dialect.js';
 import { Limits } from './limits.js';
 import { NewOrders } from './new-orders.js';
 import { ordersByClaim, ordersByKey, type UnitsRow } from './order-lookups.js';

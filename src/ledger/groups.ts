@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Group } from '../domain/group.js';
 import { Refusal } from '../domain/refusal.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import type { Db } from './tables.js';
 
 export const selectGroups = (db: Db) =>

@@ -8,15 +8,14 @@ import { Refusal } from '../domain/refusal.js';
 import type { NewSale, Terms } from '../domain/sale.js';
 import type { Change, Committed } from './change.js';
 import { recordClaims } from './claim-writes.js';
-import { Destinations } from './destinations.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { advanceDraw, type Deal } from './draw-writes.js';
-import { Feed } from './feed.js';
+import { Destinations } from './feed/destinations.js';
+import { Feed } from './feed/feed.js';
 import { Groups, refuseUnknownGroup } from './groups.js';
 import { type Joined, joinLine, leaveLine } from './line-writes.js';
 import { selectUnits, type UnitsRow } from './order-lookups.js';
 import { cancelOrder, expireHolds, readOrders, setDetails } from './order-writes.js';
-import { PaymentChecks } from './payment-checks.js';
 import {
   markRefunded,
   type OrderRef,
@@ -27,6 +26,7 @@ import {
   refundOrder,
   reopenRefund,
 } from './payment-writes.js';
+import { PaymentChecks } from './payments/payment-checks.js';
 import { Reads } from './reads.js';
 import { SaleLock, transact, type Write, type Written } from './sale-lock.js';
 import { changeStock, editSale, insertSale, type StockChange } from './sale-writes.js';

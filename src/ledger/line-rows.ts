@@ -1,6 +1,6 @@
 import type { Place } from '../domain/line.js';
 import type { Change } from './change.js';
-import type { Columns, Dialect } from './dialect.js';
+import type { Columns, Dialect } from './dialects/dialect.js';
 import { inSale } from './order-lookups.js';
 import { type Db, toPlace } from './tables.js';
 

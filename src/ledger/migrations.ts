@@ -1,5 +1,5 @@
 import { newId } from '../domain/ids.js';
-import type { Dialect, Schema } from './dialect.js';
+import type { Dialect, Schema } from './dialects/dialect.js';
 import type { Db } from './tables.js';
 
 /** In the order in which they run. Each must be safe to run again from its start. */

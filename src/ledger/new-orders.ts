@@ -2,7 +2,7 @@ import type { Actor } from '../domain/journal.js';
 import { type Claim, failedOrder, type Order, placedOrder } from '../domain/order.js';
 import type { RefusalCode } from '../domain/refusal.js';
 import type { Change } from './change.js';
-import type { Cell, Columns } from './dialect.js';
+import type { Cell, Columns } from './dialects/dialect.js';
 
 const ORDER_COLUMNS: Columns = {
   sale_id: 'text',

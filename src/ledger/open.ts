@@ -1,4 +1,4 @@
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { Ledger } from './ledger.js';
 import { migrate } from './migrations.js';
 

@@ -1,6 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely';
 import { type Attempt, buyerKey, type Order } from '../domain/order.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { type Db, toOrder } from './tables.js';
 
 /**

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Payment } from '../domain/payment.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { type Db, type PaymentRow, toPayment } from './tables.js';
 
 export async function paymentById(db: Db, id: string): Promise<Payment | undefined> {

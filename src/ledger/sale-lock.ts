@@ -2,7 +2,7 @@ import type { RawBuilder } from 'kysely';
 import type { Actor } from '../domain/journal.js';
 import { Refusal } from '../domain/refusal.js';
 import { Change, type Committed } from './change.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { selectGroups } from './groups.js';
 import { serveLine } from './line-writes.js';
 import type { Db } from './tables.js';

@@ -2,7 +2,7 @@ import { newDraw } from '../domain/draw.js';
 import { Refusal } from '../domain/refusal.js';
 import { availableOf, editTerms, MAX_STOCK, type NewSale, refuseLateDraw, START, type Terms } from '../domain/sale.js';
 import { Change } from './change.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 import { refuseUnknownGroup } from './groups.js';
 import type { Db, SaleRow } from './tables.js';
 

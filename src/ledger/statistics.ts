@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import type { Counts } from '../domain/sale.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect } from './dialects/dialect.js';
 
 /** The counts at the end of the step that starts at `at`, and the orders placed during it. */
 export interface Step extends Counts {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
-import type { Dialect } from '../../src/ledger/dialect.js';
+import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
 import { openDialect } from '../../src/ledger/open.js';

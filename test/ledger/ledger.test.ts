@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { digestKey } from '../../src/domain/ids.js';
 import type { Claim, Order } from '../../src/domain/order.js';
 import type { Terms } from '../../src/domain/sale.js';
-import type { Dialect } from '../../src/ledger/dialect.js';
+import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
 import { type LedgerAddress, openDialect, openLedger } from '../../src/ledger/open.js';

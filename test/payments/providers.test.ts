@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { openProviders } from '../../src/cli/payment-settings.js';
 import { newId } from '../../src/domain/ids.js';
 import type { Payment } from '../../src/domain/payment.js';
 import type { CheckoutRequest, Paid, Provider } from '../../src/payments/provider.js';
 import { type Bill, Sandbox } from '../../src/payments/providers/sandbox.js';
+import { openProviders } from '../../src/server/payment-settings.js';
 import { CNY } from '../support/client.js';
 import { envOf, PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
 import { newKeys, pem, type Signed } from '../support/providers/stand-in.js';

@@ -59,8 +59,8 @@ describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout:
 
   it('catches a reply that is sent before the commit', async () => {
     const main = mutant(
-      ['engine/buying.js', "kind: 'queued'", "kind: 'placed'"],
-      ['engine/buying.js', 'purchase.waitMs', '0'],
+      ['engine/buying/buying.js', "kind: 'queued'", "kind: 'placed'"],
+      ['engine/buying/buying.js', 'purchase.waitMs', '0'],
     );
     // Cancels and restocks keep claims coming, which wait in the gate until it loses them.
     const sale = { stock: 200, limitPerBuyer: 2 };

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe } from 'vitest';
-import { type Server, startServer } from '../../src/cli/server.js';
-import type { Settings } from '../../src/cli/settings.js';
+import { type Server, startServer } from '../../src/server/server.js';
+import type { Settings } from '../../src/server/settings.js';
 import { anyDatabase, canScaleOut, useRedis } from './backends.js';
 import { ADMIN_TOKEN, Client, JWT_SECRET } from './client.js';
 import { tempFolder } from './daemon.js';

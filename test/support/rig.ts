@@ -2,11 +2,11 @@ import { pino } from 'pino';
 import { Refusal } from '../../src/domain/refusal.js';
 import type { Sale } from '../../src/domain/sale.js';
 import { Engine } from '../../src/engine/engine.js';
-import { Monitor } from '../../src/engine/monitor.js';
 import { shardsOf } from '../../src/engine/parts.js';
 import type { SaleDraft } from '../../src/engine/sales.js';
 import type { Gate } from '../../src/gate/gate.js';
 import type { Ledger } from '../../src/ledger/ledger.js';
+import { Monitor } from '../../src/runtime/monitor.js';
 import { CNY } from './client.js';
 import { granted } from './fixtures.js';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Verdict } from '../../engine/audit.js';
+import type { Verdict } from '../../engine/audit/audit.js';
 import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
 import { print } from '../output.js';
 

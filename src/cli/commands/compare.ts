@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { Failure } from '../failure.js';
-import { integer, setting, urlWith } from '../options.js';
+import { Failure } from '../../server/failure.js';
+import { urlWith } from '../../server/urls.js';
+import { integer, setting } from '../options.js';
 
 /** Throws a Failure, since commander's own message would repeat a mistaken URL with its password. */
 function hostAndPort(flag: string, example: string): (text: string) => string {

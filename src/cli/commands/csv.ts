@@ -8,8 +8,8 @@ import type { Static } from 'typebox';
 import { ORDER_STATUSES } from '../../domain/order.js';
 import { MAX_CSV_BYTES } from '../../http/csv/table.js';
 import type { PlannedSale } from '../../http/schemas/sale.js';
+import { causeOf, Failure } from '../../server/failure.js';
 import { AdminClient, type ClientFlags, managing, queryOf, salePath } from '../admin-client.js';
-import { causeOf, Failure } from '../failure.js';
 import { money, print } from '../output.js';
 
 type Flags<Name extends string> = ClientFlags & Partial<Record<Name | 'timeZone' | 'decimalMark', string>>;

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { DATABASE_FILE, demoFolder } from '../data-folder.js';
+import { DATABASE_FILE, demoFolder } from '../../server/data-folder.js';
+import { causeOf, withoutSecrets } from '../../server/failure.js';
+import { readServerUrls } from '../../server/settings.js';
 import { type Finding, judge } from '../doctor/finding.js';
 import { examineMachine } from '../doctor/machine.js';
-import { causeOf, withoutSecrets } from '../failure.js';
 import { DEFAULT_DATA, setting } from '../options.js';
 import { plain, print } from '../output.js';
-import { addServerFlags, readServerUrls } from '../settings.js';
+import { addServerFlags } from '../serve-flags.js';
 
 interface Flags {
   database?: string;

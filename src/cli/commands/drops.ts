@@ -5,8 +5,8 @@ import type { Group } from '../../domain/group.js';
 import { LINE_STATUSES } from '../../domain/line.js';
 import { MAX_STOCK } from '../../domain/sale.js';
 import type { DrawView, PlaceView } from '../../http/schemas/drops.js';
+import { Failure } from '../../server/failure.js';
 import { AdminClient, type ClientFlags, callServer, managing, salePath, serverOption } from '../admin-client.js';
-import { Failure } from '../failure.js';
 import { integer, matching } from '../options.js';
 import { print } from '../output.js';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import escapeHtml from 'escape-html';
 import { pagesFolder } from '../../http/pages.js';
-import { causeOf, Failure } from '../failure.js';
-import { webUrl } from '../options.js';
+import { causeOf, Failure } from '../../server/failure.js';
+import { webUrl } from '../../server/urls.js';
 
 const API_TAG = '<meta name="doorbuster-api" content="';
 

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
-import type { Verdict } from '../../engine/audit.js';
+import type { Verdict } from '../../engine/audit/audit.js';
+import { webUrl } from '../../server/urls.js';
 import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
-import { integer, webUrl } from '../options.js';
+import { integer } from '../options.js';
 import { print } from '../output.js';
 import type { Buyer } from '../rehearsal/crowd.js';
 import { judge, reportRows } from '../rehearsal/report.js';

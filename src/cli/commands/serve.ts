@@ -1,9 +1,10 @@
 import cluster from 'node:cluster';
 import type { Command } from 'commander';
 import type { Logger } from 'pino';
-import { keepNextTickFast, tuneHeap } from '../../engine/tuning.js';
-import { addServeFlags, readSettings, type ServeFlags, type Settings } from '../settings.js';
-import { VERSION } from '../version.js';
+import { keepNextTickFast, tuneHeap } from '../../runtime/tuning.js';
+import { readSettings, type ServeFlags, type Settings } from '../../server/settings.js';
+import { VERSION } from '../../server/version.js';
+import { addServeFlags } from '../serve-flags.js';
 import { welcome } from '../welcome.js';
 
 const STOP_TIMEOUT_MS = 25_000;
@@ -14,11 +15,11 @@ async function start(
   log: Logger,
 ): Promise<{ url: string; folder?: string; stop(): Promise<void> }> {
   const { workers = 1, maxRate } = settings;
-  const { superviseWorkers, joinWorkers } = await import('../workers.js');
+  const { superviseWorkers, joinWorkers } = await import('../../server/workers.js');
   if (workers > 1 && cluster.isPrimary) return superviseWorkers(workers, log);
 
   const [{ startServer }, { collectDefaultMetrics }] = await Promise.all([
-    import('../server.js'),
+    import('../../server/server.js'),
     import('prom-client'),
   ]);
   tuneHeap();
@@ -31,7 +32,7 @@ async function start(
 async function serve(flags: ServeFlags): Promise<void> {
   keepNextTickFast();
   const settings = readSettings(flags);
-  const log = (await import('../log.js')).createLog(settings.logLevel);
+  const log = (await import('../../server/log.js')).createLog(settings.logLevel);
   const server = await start(settings, log);
 
   // The handlers stay: under npm, one Ctrl-C arrives twice.

@@ -5,9 +5,9 @@ import { compare } from '../../lab/comparison.js';
 import { UnusableServer } from '../../lab/errors.js';
 import { STRATEGIES } from '../../lab/strategies/index.js';
 import type { ServerName, Servers, Strategy } from '../../lab/strategy.js';
-import { causeOf, Failure, withoutSecrets } from '../failure.js';
+import { causeOf, Failure, withoutSecrets } from '../../server/failure.js';
+import { readServerUrls } from '../../server/settings.js';
 import { plain, print } from '../output.js';
-import { readServerUrls } from '../settings.js';
 import { drawChart } from './chart.js';
 import { progressOf, resultRows } from './report.js';
 

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { type Dialect, POOL_SIZE } from '../../ledger/dialect.js';
+import { type Dialect, POOL_SIZE } from '../../ledger/dialects/dialect.js';
 import { compareSchema } from '../../ledger/migrations.js';
 import { type LedgerAddress, openDialect } from '../../ledger/open.js';
 import { Reads } from '../../ledger/reads.js';

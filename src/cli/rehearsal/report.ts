@@ -1,4 +1,4 @@
-import type { Verdict } from '../../engine/audit.js';
+import type { Verdict } from '../../engine/audit/audit.js';
 import type { OrderView } from '../commands/orders.js';
 import type { Cell } from '../output.js';
 import type { CrowdResult } from './crowd.js';

@@ -2,9 +2,9 @@ import { pino } from 'pino';
 import { Refusal, type RefusalCode } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
 import { Engine } from '../../engine/engine.js';
-import { Monitor } from '../../engine/monitor.js';
 import { RedisGate } from '../../gate/redis-gate.js';
 import { openLedger } from '../../ledger/open.js';
+import { Monitor } from '../../runtime/monitor.js';
 import type { Answer, Strategy } from '../strategy.js';
 import type { Workbench } from '../workbench.js';
 

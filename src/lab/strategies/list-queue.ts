@@ -1,4 +1,4 @@
-import { POOL_SIZE } from '../../ledger/dialect.js';
+import { POOL_SIZE } from '../../ledger/dialects/dialect.js';
 import { decodeOrder, encodeOrder } from '../shop.js';
 import type { Click, Strategy } from '../strategy.js';
 import type { Workbench } from '../workbench.js';

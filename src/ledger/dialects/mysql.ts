@@ -2,6 +2,8 @@ import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { CompiledQuery, MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
 import mysql from 'mysql2';
+import type { Db } from '../tables.js';
+import { connect } from './connect.js';
 import {
   type Cell,
   CONNECT_TIMEOUT_MS,
@@ -15,9 +17,7 @@ import {
   POOL_SIZE,
   type Schema,
   SILENCE_TIMEOUT_MS,
-} from '../dialect.js';
-import type { Db } from '../tables.js';
-import { connect } from './connect.js';
+} from './dialect.js';
 import { mysqlAddress } from './mysql-address.js';
 import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
 

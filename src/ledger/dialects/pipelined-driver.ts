@@ -5,7 +5,7 @@ import {
   type QueryResult,
   type TransactionSettings,
 } from 'kysely';
-import type { Dialect } from '../dialect.js';
+import type { Dialect } from './dialect.js';
 
 /** One pooled connection. */
 export interface Session {

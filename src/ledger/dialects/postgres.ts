@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { CompiledQuery, PostgresAdapter, PostgresQueryCompiler, sql } from 'kysely';
 import pg from 'pg';
+import { connect } from './connect.js';
 import {
   CONNECT_TIMEOUT_MS,
   cellsByColumn,
@@ -11,8 +12,7 @@ import {
   onConflict,
   POOL_SIZE,
   SILENCE_TIMEOUT_MS,
-} from '../dialect.js';
-import { connect } from './connect.js';
+} from './dialect.js';
 import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
 
 const SCHEMA_LOCK_ID = 0x646f6f72;

@@ -1,6 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
-import type { Cell } from '../dialect.js';
+import type { Cell } from './dialect.js';
 
 /** A parameter that runs its statement once for each row. */
 export class EachRow {

@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import { CompiledQuery, SqliteAdapter, SqliteQueryCompiler, sql } from 'kysely';
-import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict } from '../dialect.js';
 import { connect } from './connect.js';
+import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict } from './dialect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
 
 export function openSqlite(file: string): Dialect {

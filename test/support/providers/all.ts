@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, vi } from 'vitest';
-import { type PaymentSettings, readPaymentSettings } from '../../../src/cli/payment-settings.js';
+import { type PaymentSettings, readPaymentSettings } from '../../../src/server/payment-settings.js';
 import { AlipayStandIn } from './alipay.js';
 import type { StandIn } from './stand-in.js';
 import { StripeStandIn } from './stripe.js';

@@ -5,8 +5,8 @@ import type { StripeOptions } from '../payments/providers/stripe.js';
 import type { WechatOptions } from '../payments/providers/wechat-client.js';
 import { Failure } from './failure.js';
 import { rsaKey } from './keys.js';
-import { webUrl } from './options.js';
 import { givenSecret } from './secrets.js';
+import { webUrl } from './urls.js';
 
 export interface PaymentSettings {
   alipay?: AlipayOptions | undefined;

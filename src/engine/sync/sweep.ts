@@ -1,9 +1,9 @@
-import { chunksOf } from '../domain/page.js';
-import type { Sale } from '../domain/sale.js';
-import type { ShardRef } from '../gate/gate.js';
+import { chunksOf } from '../../domain/page.js';
+import type { Sale } from '../../domain/sale.js';
+import type { ShardRef } from '../../gate/gate.js';
+import type { Writer } from '../buying/writer.js';
+import { needsGate, type Parts, shardsOf } from '../parts.js';
 import { type Follower, isLevel } from './follower.js';
-import { needsGate, type Parts, shardsOf } from './parts.js';
-import type { Writer } from './writer.js';
 
 export const SWEEP_PAUSE_MS = 250;
 const SALES_A_PASS = 100;

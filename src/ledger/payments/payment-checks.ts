@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import { type Payment, STUCK_FAILING_MS, STUCK_WAITING_MS } from '../domain/payment.js';
-import type { Dialect } from './dialect.js';
-import { toPayment } from './tables.js';
+import { type Payment, STUCK_FAILING_MS, STUCK_WAITING_MS } from '../../domain/payment.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { toPayment } from '../tables.js';
 
 const MAX_ERROR_LENGTH = 500;
 

@@ -1,7 +1,7 @@
 import cluster, { type Worker } from 'node:cluster';
 import type { Logger } from 'pino';
 import { AggregatorRegistry } from 'prom-client';
-import type { Monitor } from '../engine/monitor.js';
+import type { Monitor } from '../runtime/monitor.js';
 
 const RESTART_PAUSE_MS = 1000;
 

@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { commitmentTo, Entries, objectToDraw } from '../domain/draw.js';
-import { canServe, isInLine } from '../domain/line.js';
-import { chunksOf } from '../domain/page.js';
-import { awaitsDraw, type Sale } from '../domain/sale.js';
-import type { Reads } from '../ledger/reads.js';
+import { commitmentTo, Entries, objectToDraw } from '../../domain/draw.js';
+import { canServe, isInLine } from '../../domain/line.js';
+import { chunksOf } from '../../domain/page.js';
+import { awaitsDraw, type Sale } from '../../domain/sale.js';
+import type { Reads } from '../../ledger/reads.js';
 import type { Report } from './recount.js';
 
 const OVERDUE_MS = 30_000;

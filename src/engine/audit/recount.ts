@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { buyerUnitsMoved, type Commit, count, isOrderEntry } from '../domain/journal.js';
-import { sameMoney } from '../domain/money.js';
-import { isLive, type Order, totalOf } from '../domain/order.js';
-import { isStuck, MAX_GRACE_SECONDS, type Payment } from '../domain/payment.js';
-import { availableOf, type Counts, type Sale, START, sameHead } from '../domain/sale.js';
-import { Tally } from '../domain/tally.js';
-import type { Reads } from '../ledger/reads.js';
+import { buyerUnitsMoved, type Commit, count, isOrderEntry } from '../../domain/journal.js';
+import { sameMoney } from '../../domain/money.js';
+import { isLive, type Order, totalOf } from '../../domain/order.js';
+import { isStuck, MAX_GRACE_SECONDS, type Payment } from '../../domain/payment.js';
+import { availableOf, type Counts, type Sale, START, sameHead } from '../../domain/sale.js';
+import { Tally } from '../../domain/tally.js';
+import type { Reads } from '../../ledger/reads.js';
 
 const OVERDUE_MS = 30_000;
 const MAX_STUCK_REPORTED = 100;

@@ -1,4 +1,4 @@
-import type { Gate } from '../gate/gate.js';
+import type { Gate } from '../../gate/gate.js';
 
 /** A reading that took longer than this says little about the offset. */
 export const CLOCK_LAG_MS = 100;

@@ -1,9 +1,9 @@
-import { buyerKey } from '../domain/order.js';
-import type { Refusal } from '../domain/refusal.js';
-import { type Head, sameHead } from '../domain/sale.js';
-import { Batcher } from './batcher.js';
-import { withDeadline } from './deadline.js';
-import type { Parts } from './parts.js';
+import { buyerKey } from '../../domain/order.js';
+import type { Refusal } from '../../domain/refusal.js';
+import { type Head, sameHead } from '../../domain/sale.js';
+import { Batcher } from '../../runtime/batcher.js';
+import { withDeadline } from '../../runtime/deadline.js';
+import type { Parts } from '../parts.js';
 import { answerWith, type Purchase, UNAVAILABLE } from './purchase.js';
 
 const READ_TIMEOUT_MS = 3000;

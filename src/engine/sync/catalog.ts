@@ -1,6 +1,6 @@
-import type { Group } from '../domain/group.js';
-import type { Sale } from '../domain/sale.js';
-import type { Ledger } from '../ledger/ledger.js';
+import type { Group } from '../../domain/group.js';
+import type { Sale } from '../../domain/sale.js';
+import type { Ledger } from '../../ledger/ledger.js';
 
 export const CATALOG_PAUSE_MS = 100;
 const FRESH_MS = 250;

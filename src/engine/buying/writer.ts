@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isOrderEntry } from '../domain/journal.js';
-import type { Sale } from '../domain/sale.js';
-import { type Batch, type ShardRef, TAKE_CLAIMS } from '../gate/gate.js';
-import type { Follower } from './follower.js';
-import { writeNotice } from './notice.js';
-import type { Parts } from './parts.js';
-import { type Recorded, record } from './recording.js';
+import { isOrderEntry } from '../../domain/journal.js';
+import type { Sale } from '../../domain/sale.js';
+import { type Batch, type ShardRef, TAKE_CLAIMS } from '../../gate/gate.js';
+import { writeNotice } from '../notice.js';
+import type { Parts } from '../parts.js';
+import { type Recorded, record } from '../recording.js';
+import type { Follower } from '../sync/follower.js';
 import type { Waiters } from './waiters.js';
 
 /** While this many claims wait for a commit here, newer ones stay in the queue for any writer. */

@@ -1,6 +1,6 @@
-import type { Order, Outcome } from '../domain/order.js';
-import { chunksOf } from '../domain/page.js';
-import type { Parts } from './parts.js';
+import type { Order, Outcome } from '../../domain/order.js';
+import { chunksOf } from '../../domain/page.js';
+import type { Parts } from '../parts.js';
 
 export const WAITERS_PAUSE_MS = 250;
 const MAX_WAITERS = 50_000;

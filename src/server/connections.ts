@@ -1,8 +1,8 @@
-import type { Monitor } from '../engine/monitor.js';
 import type { Gate } from '../gate/gate.js';
 import { MemoryGate } from '../gate/memory-gate.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { type LedgerAddress, openLedger } from '../ledger/open.js';
+import type { Monitor } from '../runtime/monitor.js';
 import { causeOf, Failure, withoutSecrets } from './failure.js';
 
 export async function connectLedger(address: LedgerAddress): Promise<Ledger> {

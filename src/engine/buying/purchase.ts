@@ -1,6 +1,6 @@
-import type { Attempt, Order } from '../domain/order.js';
-import { Refusal } from '../domain/refusal.js';
-import type { Sale } from '../domain/sale.js';
+import type { Attempt, Order } from '../../domain/order.js';
+import { Refusal } from '../../domain/refusal.js';
+import type { Sale } from '../../domain/sale.js';
 
 /** `placed`: committed by this request. `repeated`: by an earlier one with its key. `queued`: not decided yet. */
 export type Answer = { kind: 'placed' | 'repeated' | 'queued'; order: Order } | Refusal;

@@ -1,11 +1,11 @@
 import { sql } from 'kysely';
-import { type EventType, eventId, type FeedEvent, orderWhen, readEventId } from '../domain/event.js';
-import { type Commit, countsAfterEach, type JournalEntry, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
-import type { Order } from '../domain/order.js';
-import type { Payment } from '../domain/payment.js';
-import type { Counts, Sale } from '../domain/sale.js';
-import type { Dialect } from './dialect.js';
-import { type Db, type Tables, toCommit, toOrder, toPayment, toSale } from './tables.js';
+import { type EventType, eventId, type FeedEvent, orderWhen, readEventId } from '../../domain/event.js';
+import { type Commit, countsAfterEach, type JournalEntry, MAX_COMMIT_ENTRIES } from '../../domain/journal.js';
+import type { Order } from '../../domain/order.js';
+import type { Payment } from '../../domain/payment.js';
+import type { Counts, Sale } from '../../domain/sale.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { type Db, type Tables, toCommit, toOrder, toPayment, toSale } from '../tables.js';
 
 const COMMITS_A_PASS = 500;
 

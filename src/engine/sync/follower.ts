@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { deltaOf, emptyDelta } from '../domain/delta.js';
-import type { Commit } from '../domain/journal.js';
-import { Refusal } from '../domain/refusal.js';
-import { availableOf, type Sale, sameHead } from '../domain/sale.js';
-import { type ShardRef, type ShardState, shardName } from '../gate/gate.js';
-import type { Committed } from '../ledger/change.js';
-import type { Written } from '../ledger/sale-lock.js';
-import { withDeadline } from './deadline.js';
-import { needsGate, type Parts, shardsOf } from './parts.js';
+import { deltaOf, emptyDelta } from '../../domain/delta.js';
+import type { Commit } from '../../domain/journal.js';
+import { Refusal } from '../../domain/refusal.js';
+import { availableOf, type Sale, sameHead } from '../../domain/sale.js';
+import { type ShardRef, type ShardState, shardName } from '../../gate/gate.js';
+import type { Committed } from '../../ledger/change.js';
+import type { Written } from '../../ledger/sale-lock.js';
+import { withDeadline } from '../../runtime/deadline.js';
+import { needsGate, type Parts, shardsOf } from '../parts.js';
 
 const MAX_RESETS = 3;
 const APPLY_WAIT_MS = 1000;

@@ -1,7 +1,6 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
 import type { Logger } from 'pino';
 import { Engine } from '../engine/engine.js';
-import { Monitor } from '../engine/monitor.js';
 import { Events } from '../events/events.js';
 import type { Api } from '../http/api.js';
 import { buildApp } from '../http/app.js';
@@ -11,6 +10,7 @@ import { shutDown } from '../http/shutdown.js';
 import { Payments } from '../payments/payments.js';
 import { Sandbox } from '../payments/providers/sandbox.js';
 import { Providers } from '../payments/providers.js';
+import { Monitor } from '../runtime/monitor.js';
 import { connectGate, connectLedger } from './connections.js';
 import { DATABASE_FILE, demoFolder, lockDataFolder, privateFile } from './data-folder.js';
 import { loadBrokers, startDelivery } from './delivery.js';

@@ -1,5 +1,5 @@
 import { type CompiledQuery, type RawBuilder, type SqlBool, sql } from 'kysely';
-import type { Db, Tables } from './tables.js';
+import type { Db, Tables } from '../tables.js';
 
 export type Cell = string | number | null;
 

@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { Entries } from '../domain/draw.js';
-import type { Place } from '../domain/line.js';
-import { type Page, type PageQuery, pageOf } from '../domain/page.js';
-import type { Dialect } from './dialect.js';
-import { lineOf, placesOfBuyers } from './line-rows.js';
-import { type Db, toPlace } from './tables.js';
+import { Entries } from '../../domain/draw.js';
+import type { Place } from '../../domain/line.js';
+import { type Page, type PageQuery, pageOf } from '../../domain/page.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { lineOf, placesOfBuyers } from '../line-rows.js';
+import { type Db, toPlace } from '../tables.js';
 
 const ENTRIES_A_READ = 10_000;
 

@@ -1,16 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { shardOf } from '../domain/delta.js';
-import { chunksOf } from '../domain/page.js';
-import type { Refusal } from '../domain/refusal.js';
-import { availableOf, type Sale, sameHead } from '../domain/sale.js';
-import type { Tally } from '../domain/tally.js';
-import type { ShardRef, ShardState } from '../gate/gate.js';
-import type { Reads } from '../ledger/reads.js';
-import type { Follower } from './follower.js';
-import { needsGate, type Parts, shardsOf } from './parts.js';
+import { shardOf } from '../../domain/delta.js';
+import { chunksOf } from '../../domain/page.js';
+import type { Refusal } from '../../domain/refusal.js';
+import { availableOf, type Sale, sameHead } from '../../domain/sale.js';
+import type { Tally } from '../../domain/tally.js';
+import type { ShardRef, ShardState } from '../../gate/gate.js';
+import type { Reads } from '../../ledger/reads.js';
+import { needsGate, type Parts, shardsOf } from '../parts.js';
+import { NO_SUCH_SALE } from '../sales.js';
+import type { Follower } from '../sync/follower.js';
 import { checkRefunds, type Report, recountJournal, recountOrders } from './recount.js';
 import { checkDraw, recountGroup, recountLine } from './recount-drops.js';
-import { NO_SUCH_SALE } from './sales.js';
 
 const MAX_PROBLEMS = 100;
 

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import type { Destination } from '../domain/destination.js';
-import type { Dialect } from './dialect.js';
+import type { Destination } from '../../domain/destination.js';
+import type { Dialect } from '../dialects/dialect.js';
 
 /** `version` counts the operator's changes, so that a worker's progress cannot undo a replay or a pause. */
 export type Versioned = Destination & { version: number };
