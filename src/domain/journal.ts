@@ -32,7 +32,7 @@ export type JournalEntry =
   | { type: 'order.updated'; orderId: string; status: OrderStatus }
   | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string };
 
-/** The entries of one transaction. They are numbered from `after.seq + 1` to `head.seq`. */
+/** Entries that one actor made in a row, in one transaction. They are numbered from `after.seq + 1` to `head.seq`. */
 export interface Commit {
   after: Head;
   head: Head;
@@ -77,6 +77,11 @@ export function buyerUnitsMoved({ type, from, quantity }: OrderEntry): number {
   const wasLive = from === 'held' || from === 'confirmed';
   const isLive = type === 'order.held' || type === 'order.confirmed';
   return (Number(isLive) - Number(wasLive)) * quantity;
+}
+
+/** Whether the gate would decide wrongly until it has the entry. It holds the units of a new order already. */
+export function changesWhatIsSold(entry: JournalEntry): boolean {
+  return 'terms' in entry || (isOrderEntry(entry) && entry.from !== 'queued' && buyerUnitsMoved(entry) !== 0);
 }
 
 /** Keeps no entry for a buyer who is back at zero. */

@@ -24,6 +24,9 @@ export interface Place {
   joinedAt: number;
 }
 
+/** `position` is 1 for the next to be served, and null for anyone who is not waiting. */
+export type Standing = Place & { position: number | null };
+
 export type Wish = Pick<Place, 'buyerId' | 'quantity'>;
 
 export const isInLine = ({ status }: Place) => status === 'entered' || status === 'waiting';

@@ -6,6 +6,10 @@ export const ORDER_STATUSES = ['queued', 'held', 'confirmed', 'expired', 'cancel
 
 export type OrderStatus = (typeof ORDER_STATUSES)[number];
 
+/** A buyer can have this many orders in a sale that failed, expired or were cancelled, and one more for each unit of its limit. */
+export const MAX_VOID_ORDERS = 100;
+export const MAX_DETAIL_CHANGES = 50;
+
 /** A buyer's wish for units, before the gate has seen it. Its id becomes the order's. */
 export interface Attempt {
   id: string;
@@ -36,7 +40,12 @@ export interface Order {
   expiresAt: number | null;
   confirmedAt: number | null;
   details: Record<string, unknown> | null;
+  /** How often its buyer has changed the details. */
+  detailChanges: number;
 }
+
+/** Names an order. A buyer's own command must also say whose it is. */
+export type OrderRef = Pick<Order, 'id' | 'saleId'> & { buyerId?: string };
 
 /** The ledger's answer to a claim. The ids differ when the claim's key had already placed an order. */
 export interface Outcome {
@@ -48,14 +57,18 @@ export function totalOf({ unitPrice, quantity }: Order): Money {
   return { amount: unitPrice.amount * quantity, currency: unitPrice.currency };
 }
 
-/** Whether an order in this status takes stock and counts toward its buyer's limit. */
+/** An order in one of these takes stock and counts toward its buyer's limit. */
+export const LIVE_STATUSES: readonly OrderStatus[] = ['held', 'confirmed'];
+/** An order in one of these came to nothing. */
+export const VOID_STATUSES: readonly OrderStatus[] = ['failed', 'expired', 'cancelled'];
+
 export function isLive(status: OrderStatus): boolean {
-  return status === 'held' || status === 'confirmed';
+  return LIVE_STATUSES.includes(status);
 }
 
-/** A buyer's key as one string, within one sale. A digest holds no space, so no two pairs share a string. */
-export function buyerKey({ buyerId, key }: Pick<Attempt, 'buyerId' | 'key'>): string {
-  return `${key} ${buyerId}`;
+/** A buyer's key in a sale as one string. A sale's id and a digest hold no space, so no two share a string. */
+export function buyerKey(saleId: string, { buyerId, key }: Pick<Attempt, 'buyerId' | 'key'>): string {
+  return `${saleId} ${key} ${buyerId}`;
 }
 
 export function queuedOrder(sale: Sale, claim: Claim, now: number): Order {
@@ -73,6 +86,7 @@ export function queuedOrder(sale: Sale, claim: Claim, now: number): Order {
     expiresAt: null,
     confirmedAt: null,
     details: null,
+    detailChanges: 0,
   };
 }
 
@@ -90,19 +104,4 @@ export function placedOrder(sale: Sale, claim: Claim, now: number): Order {
 
 export function failedOrder(sale: Sale, claim: Claim, now: number, reason: RefusalCode): Order {
   return { ...queuedOrder(sale, claim, now), status: 'failed', reason };
-}
-
-/** Whether two orders of one sale differ at most in id, buyer and quantity, as nearly all of a batch do. */
-export function isLike(order: Order, model: Order): boolean {
-  return (
-    order.createdAt === model.createdAt &&
-    order.status === model.status &&
-    order.reason === model.reason &&
-    order.expiresAt === model.expiresAt &&
-    order.confirmedAt === model.confirmedAt &&
-    order.unitPrice.amount === model.unitPrice.amount &&
-    order.title === model.title &&
-    order.sku === model.sku &&
-    order.details === model.details
-  );
 }

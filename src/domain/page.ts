@@ -25,3 +25,15 @@ export function* chunksOf<Item>(items: Iterable<Item>, size: number): Generator<
   for (const item of items) if (chunk.push(item) === size) yield chunk.splice(0);
   if (chunk.length > 0) yield chunk;
 }
+
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const lists = new Map<Key, Item[]>();
+  for (const item of items) addTo(lists, keyOf(item), item);
+  return lists;
+}

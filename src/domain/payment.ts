@@ -48,7 +48,9 @@ export interface Payment {
   refundDueAt: number | null;
   /** When the provider is next asked about it. */
   checkAt: number | null;
-  /** Why that failed the last time. */
+  /** The first and the latest time that the provider failed to answer about it, after the end of the hold. */
+  silence: { from: number; to: number } | null;
+  /** Why the provider failed the last time. */
   error: string | null;
 }
 
@@ -75,6 +77,24 @@ export function refundReasonFor(order: Order, amount: Money, fitsAgain: boolean)
 
 export function isAwaitingMoney({ status }: Payment): boolean {
   return status === 'pending' || status === 'closed';
+}
+
+/** How long a hold outlives its time for a payment that is still open. */
+export interface Grace {
+  /** For a provider that does not answer. */
+  ms: number;
+  /** Those that are set up, and so will be asked. */
+  providers: string[];
+}
+
+/**
+ * Whether a hold that is over must wait to hear of this payment. The grace is measured between calls that the provider
+ * failed to answer, so a backlog or an outage of ours cannot use it up.
+ */
+export function isWorthWaitingFor(payment: Payment, holdEndedAt: number, grace: Grace, now: number): boolean {
+  if (payment.status !== 'pending') return false;
+  const silence = grace.providers.includes(payment.provider) ? payment.silence : { from: holdEndedAt, to: now };
+  return silence === null || silence.to - silence.from < grace.ms;
 }
 
 export function isStuck({ status, refundDueAt, error }: Payment, now: number): boolean {

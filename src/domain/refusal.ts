@@ -34,3 +34,9 @@ export class Refusal {
     readonly detail?: string,
   ) {}
 }
+
+export const UNAVAILABLE = new Refusal('unavailable');
+export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
+export const NO_SUCH_ORDER = new Refusal('not_found', 'There is no such order.');
+export const NO_SUCH_PAYMENT = new Refusal('not_found', 'There is no such payment.');
+export const NOT_IN_LINE = new Refusal('not_found', 'You are not in this line.');

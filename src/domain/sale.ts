@@ -90,9 +90,9 @@ export function stateOf(sale: Sale, now: number): SaleState {
   return availableOf(counts) === 0 || line.size > 0 ? 'sold_out' : 'open';
 }
 
+/** Also for stored terms, which lack every field that was added after they were written. */
 export function termsWithDefaults(given: Pick<Terms, 'title' | 'price'> & Partial<Terms>, now: number): Terms {
   return {
-    ...{ title: given.title, price: given.price },
     sku: null,
     description: null,
     imageUrl: null,
@@ -144,6 +144,10 @@ export function refuseLateDraw({ allocation, startsAt }: Terms, now: number): Re
   return allocation === 'draw' && startsAt <= now
     ? invalid('startsAt must be in the future for a draw: buyers enter before it.')
     : undefined;
+}
+
+export function noSuchGroup(id: string): Refusal {
+  return invalid(`groupId "${id}" is not a group. Make the group first.`);
 }
 
 function invalid(detail: string): Refusal {

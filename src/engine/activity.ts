@@ -1,8 +1,8 @@
 import type { Refusal } from '../domain/refusal.js';
+import { NO_SUCH_SALE } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
 import type { Step } from '../ledger/statistics.js';
 import { type Parts, shardsOf } from './parts.js';
-import { NO_SUCH_SALE } from './sales.js';
 
 export const ACTIVITY_PAUSE_MS = 1000;
 const MAX_STEPS = 300;

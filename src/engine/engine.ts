@@ -1,5 +1,8 @@
+import type { Grace } from '../domain/payment.js';
 import type { Gate } from '../gate/gate.js';
+import type { CommitQueue } from '../ledger/commit/queue.js';
 import type { Ledger } from '../ledger/ledger.js';
+import type { Committed } from '../ledger/sales/locked-sale.js';
 import { Loop } from '../runtime/loop.js';
 import type { Monitor } from '../runtime/monitor.js';
 import { ACTIVITY_PAUSE_MS, Activity } from './activity.js';
@@ -12,15 +15,18 @@ import { addGauges } from './gauges.js';
 import { Groups } from './groups.js';
 import { LineTender, TENDER_PAUSE_MS } from './line-tender.js';
 import { Lines } from './lines.js';
-import { readNotice } from './notice.js';
+import { MARK_PAUSE_MS, MoneyWaiting } from './money-waiting.js';
 import { Orders } from './orders.js';
+import { OwnOrders } from './own-orders.js';
 import type { Parts } from './parts.js';
 import type { Role } from './roles.js';
 import { type RefusePrice, Sales } from './sales.js';
+import { afterCommit } from './sync/after-commit.js';
 import { CATALOG_PAUSE_MS, Catalog } from './sync/catalog.js';
 import { Clock } from './sync/clock.js';
 import { Follower } from './sync/follower.js';
 import { SWEEP_PAUSE_MS, Sweep } from './sync/sweep.js';
+import { WriteRate } from './write-rate.js';
 
 export interface EngineOptions {
   gate: Gate;
@@ -28,7 +34,7 @@ export interface EngineOptions {
   monitor: Monitor;
   role: Role;
   buyerRate: number;
-  paymentGraceMs?: number;
+  grace?: Grace;
   /** Refuses a price that buyers would have no way to pay. */
   refusePrice?: RefusePrice;
 }
@@ -49,9 +55,12 @@ export class Engine implements Parts {
   readonly ledger: Ledger;
   readonly monitor: Monitor;
   readonly role: Role;
+  readonly grace: Grace;
   readonly catalog: Catalog;
   readonly clock: Clock;
   readonly follower: Follower;
+  readonly commits: CommitQueue;
+  readonly moneyWaiting: MoneyWaiting;
   readonly waiters: Waiters;
   readonly writer: Writer;
   readonly sweep: Sweep;
@@ -59,6 +68,7 @@ export class Engine implements Parts {
   readonly buying: Buying;
   readonly sales: Sales;
   readonly orders: Orders;
+  readonly ownOrders: OwnOrders;
   readonly audit: Audit;
   readonly lines: Lines;
   readonly groups = new Groups(this);
@@ -66,22 +76,40 @@ export class Engine implements Parts {
   readonly #stops: (() => Promise<unknown>)[] = [];
   draining = false;
 
-  constructor({ gate, ledger, monitor, role, buyerRate, paymentGraceMs = 0, refusePrice }: EngineOptions) {
+  constructor({
+    gate,
+    ledger,
+    monitor,
+    role,
+    buyerRate,
+    grace = { ms: 0, providers: [] },
+    refusePrice,
+  }: EngineOptions) {
     this.gate = gate;
     this.ledger = ledger;
     this.monitor = monitor;
     this.role = role;
+    this.grace = grace;
     this.catalog = new Catalog(ledger);
     this.clock = new Clock(gate);
     this.follower = new Follower(this);
+    const show = (sales: Committed[]) => afterCommit(this.catalog, this.follower, sales);
+    const commits = ledger.openQueue((sales, batch) => {
+      monitor.committed(batch);
+      return show(sales);
+    });
+    const writeRate = new WriteRate(this, buyerRate);
+    this.commits = commits;
+    this.moneyWaiting = new MoneyWaiting(gate);
     this.waiters = new Waiters(this);
-    this.writer = new Writer(this, this.follower, this.waiters);
+    this.writer = new Writer(this, commits, this.follower, this.waiters);
     this.sweep = new Sweep(this, this.follower, this.writer);
-    this.expiry = new Expiry(this, this.follower, paymentGraceMs);
+    this.expiry = new Expiry(this, commits, this.moneyWaiting, grace);
     this.buying = new Buying(this, this.follower, this.waiters, this.writer, buyerRate);
-    this.sales = new Sales(this, this.follower, refusePrice);
-    this.orders = new Orders(this, this.follower, this.waiters);
-    this.lines = new Lines(this, this.follower);
+    this.sales = new Sales(this, commits, show, refusePrice);
+    this.orders = new Orders(this, commits, this.moneyWaiting);
+    this.ownOrders = new OwnOrders(this, commits, this.waiters, writeRate);
+    this.lines = new Lines(this, commits, writeRate);
     this.audit = new Audit(this, this.follower);
     addGauges(this, this.waiters);
   }
@@ -91,19 +119,20 @@ export class Engine implements Parts {
     const works = this.role !== 'api';
     this.gate.listen({
       queued: (shard) => works && this.writer.wake(shard),
-      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(readNotice(notice)),
+      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(JSON.parse(notice)),
     });
     await this.clock.pass();
     await this.catalog.pass();
     this.repeat('clock', CLOCK_PAUSE_MS, this.clock);
     this.repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
     this.repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
+    this.repeat('money', MARK_PAUSE_MS, this.moneyWaiting);
     this.repeat('activity', ACTIVITY_PAUSE_MS, this.activity);
     await this.sweep.load();
     if (!works) return;
     this.writer.start();
     this.repeat('sweep', SWEEP_PAUSE_MS, this.sweep);
-    this.repeat('lines', TENDER_PAUSE_MS, new LineTender(this, this.follower));
+    this.repeat('lines', TENDER_PAUSE_MS, new LineTender(this, this.commits));
     this.repeat('expiry', EXPIRY_PAUSE_MS, this.expiry);
   }
 

@@ -1,46 +1,57 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Deal, TendLine } from '../domain/commands/lines.js';
 import { shuffle } from '../domain/draw.js';
 import { canServe, isDealing, isDrawDue } from '../domain/line.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
-import type { Deal } from '../ledger/draw-writes.js';
+import type { CommitQueue } from '../ledger/commit/queue.js';
+import { UnderWay } from '../runtime/under-way.js';
 import type { Parts } from './parts.js';
-import type { Follower } from './sync/follower.js';
 
 export const TENDER_PAUSE_MS = 200;
 /** On SQLite a step holds the process, and a purchase needs several turns of it. This lets those that waited finish. */
 const BETWEEN_STEPS_MS = 20;
+const STEP_WAIT_MS = 500;
 
 /** Holds the draws that are due, and serves what one transaction could not. */
 export class LineTender {
   /** By the sale's uid. A worker that lacks one works it out again, and gets the same. */
   readonly #deals = new Map<string, Deal>();
+  /** The uids of the sales whose last step has not come back. */
+  readonly #busy = new Set<string>();
+  readonly #underWay: UnderWay;
 
   constructor(
-    private readonly parts: Parts,
-    private readonly follower: Follower,
-  ) {}
+    private readonly parts: Pick<Parts, 'catalog' | 'clock' | 'ledger' | 'monitor'>,
+    private readonly commits: Pick<CommitQueue, 'run'>,
+  ) {
+    this.#underWay = new UnderWay((error) => parts.monitor.fault('lines', error));
+  }
 
-  /** One step for each line, so that a long draw does not keep a short one waiting. True if a line moved. */
+  /** One step for each line, so that a long draw or a stuck sale keeps no other waiting. True if a line moved. */
   async pass(): Promise<boolean> {
-    const { catalog, clock, monitor } = this.parts;
+    const { catalog, clock } = this.parts;
     const now = clock.now();
     const due = catalog.all().filter((sale) => isDrawDue(sale, now) || canServe(sale, now));
     for (const uid of this.#deals.keys()) if (!due.some((sale) => sale.uid === uid)) this.#deals.delete(uid);
-    let hasMoved = false;
-    for (const sale of due) {
-      // A sale that is locked elsewhere must not hold up the others' draws.
-      if (await this.#tend(sale).catch((error) => monitor.fault('lines', error))) hasMoved = true;
-    }
-    return hasMoved;
+    const steps = due
+      .filter(({ uid }) => !this.#busy.has(uid))
+      .map((sale) => {
+        this.#busy.add(sale.uid);
+        return this.#tend(sale).finally(() => this.#busy.delete(sale.uid));
+      });
+    return (await this.#underWay.waitAWhile(steps, STEP_WAIT_MS)).some((hasMoved) => hasMoved);
   }
 
-  async #tend({ id, uid }: Sale): Promise<boolean> {
+  stop(): Promise<void> {
+    return this.#underWay.finish();
+  }
+
+  async #tend({ id, uid, head }: Sale): Promise<boolean> {
     const deal = this.#deals.get(uid);
-    const tended = await this.follower.after(this.parts.ledger.tendLine(id, deal));
-    if (tended instanceof Refusal) return false;
-    const { sale, commit } = tended;
-    if (!isDealing(sale)) return commit !== null;
+    const sale = await this.commits.run(new TendLine(id, deal));
+    if (sale instanceof Refusal) return false;
+    if (!isDealing(sale)) return sale.head.seq > head.seq;
     return deal?.closedAt === sale.line.draw?.closedAt ? sleep(BETWEEN_STEPS_MS, true) : this.#shuffle(sale);
   }
 

@@ -1,77 +1,37 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { timeOfId } from '../domain/ids.js';
-import { type Claim, type Order, type OrderStatus, queuedOrder } from '../domain/order.js';
+import type { Command } from '../domain/commands/command.js';
+import type { OrderWithPayments } from '../domain/commands/order-command.js';
+import { Cancel, Refund, SetDetails } from '../domain/commands/orders.js';
+import { MarkRefunded, ReceivePayment } from '../domain/commands/payments.js';
+import type { Order, OrderRef, OrderStatus } from '../domain/order.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
-import { Refusal } from '../domain/refusal.js';
-import type { Sale } from '../domain/sale.js';
-import type { OrderQuery } from '../ledger/reads.js';
-import type { Waiters } from './buying/waiters.js';
-import { type Parts, shardFor } from './parts.js';
-import { NO_SUCH_SALE } from './sales.js';
-import type { Follower } from './sync/follower.js';
+import { NO_SUCH_ORDER, NO_SUCH_PAYMENT, NO_SUCH_SALE, Refusal } from '../domain/refusal.js';
+import type { CommitQueue } from '../ledger/commit/queue.js';
+import type { OrderQuery } from '../ledger/orders/order-reads.js';
+import type { MoneyWaiting } from './money-waiting.js';
+import type { Parts } from './parts.js';
 
-const NO_SUCH_ORDER = new Refusal('not_found', 'There is no such order.');
-const STILL_QUEUED = new Refusal('invalid_status', 'This order is still queued. Try again in a moment.');
-
-/** Finding orders, and what buyers and operators do with them. */
+/** What the shop and its operators do with orders and their payments. */
 export class Orders {
   constructor(
-    private readonly parts: Parts,
-    private readonly follower: Follower,
-    private readonly waiters: Waiters,
+    private readonly parts: Pick<Parts, 'ledger'>,
+    private readonly commits: CommitQueue,
+    private readonly moneyWaiting: MoneyWaiting,
   ) {}
 
-  async get(id: string): Promise<Order | Refusal> {
-    return (await this.parts.ledger.read.order(id)) ?? NO_SUCH_ORDER;
-  }
-
-  /** A buyer's own order, also while it is queued. Another buyer's is not found. */
-  async getOwn(sale: Sale, buyerId: string, id: string, waitMs: number): Promise<Order | Refusal> {
-    // The gate first: a claim leaves it only after it is in the ledger, so in this order it cannot be missed.
-    const pending = await this.#pendingOf(sale, buyerId);
-    const recorded = await this.parts.ledger.forCrowd((read) => read.order(id)).catch((error: Error) => error);
-    if (recorded && !(recorded instanceof Error)) {
-      return recorded.buyerId === buyerId && recorded.saleId === sale.id ? recorded : NO_SUCH_ORDER;
-    }
-    // Either side may be away. "Not found" needs the word of both.
-    if (pending instanceof Error) throw pending;
-    const claim = pending.find((other) => other.id === id);
-    if (!claim && recorded) throw recorded;
-    if (!claim) return NO_SUCH_ORDER;
-    const decided = await new Promise<Order | undefined>((done) => this.waiters.wait(id, waitMs, done));
-    return decided ?? queuedOrder(sale, claim, timeOfId(id));
-  }
-
-  /** Queued orders are the newest, so they end the last page. */
-  async listOwn(sale: Sale, buyerId: string, query: PageQuery): Promise<Page<Order>> {
-    const found = await this.#pendingOf(sale, buyerId);
-    const pending = found instanceof Error ? [] : found;
-    const { recorded, page } = await this.parts.ledger.forCrowd(async (read) => ({
-      recorded: await read.ordersByClaim(pending.map(({ id }) => id)),
-      page: await read.listOrders(sale.id, { ...query, buyerId }),
-    }));
-    if (page.next !== null) return page;
-    const listed = new Set(page.items.map(({ id }) => id));
-    const queued = pending.filter(({ id }) => !recorded.has(id) && !listed.has(id));
-    return {
-      items: [...page.items, ...queued.map((claim) => queuedOrder(sale, claim, timeOfId(claim.id)))],
-      next: null,
-    };
-  }
-
-  listOfBuyer(buyerId: string, query: PageQuery): Promise<Page<Order>> {
-    return this.parts.ledger.forCrowd((read) => read.listBuyerOrders(buyerId, query));
+  async get(id: string): Promise<OrderWithPayments | Refusal> {
+    return this.#withPayments((await this.parts.ledger.crowd.order.ask(id)) ?? NO_SUCH_ORDER);
   }
 
   async listOfSale(saleId: string, query: OrderQuery): Promise<Page<Order> | Refusal> {
     const { read } = this.parts.ledger;
-    return (await read.head(saleId)) ? read.listOrders(saleId, query) : NO_SUCH_SALE;
+    return (await read.head(saleId)) ? read.orders.ofSale(saleId, query) : NO_SUCH_SALE;
   }
 
   async *allOfSale(saleId: string, status?: OrderStatus): AsyncGenerator<Order[]> {
     for (let after: string | null | undefined; after !== null; ) {
-      const page = await this.parts.ledger.read.listOrders(saleId, { limit: 1000, after, status });
+      const page = await this.parts.ledger.read.orders.ofSale(saleId, { limit: 1000, after, status });
       after = page.next;
       yield page.items;
       // SQLite answers at once, and would leave buyers no turn.
@@ -79,26 +39,20 @@ export class Orders {
     }
   }
 
-  async cancel(order: Order, by: 'buyer' | 'admin'): Promise<Order | Refusal> {
-    return order.status === 'queued' ? STILL_QUEUED : this.follower.resultOf(this.parts.ledger.cancel(order, by));
+  cancel(id: string): Promise<OrderWithPayments | Refusal> {
+    return this.#write(id, (ref) => new Cancel(ref, 'admin'));
   }
 
-  async setDetails(order: Order, details: Order['details'], by: 'buyer' | 'admin'): Promise<Order | Refusal> {
-    return order.status === 'queued'
-      ? STILL_QUEUED
-      : this.follower.resultOf(this.parts.ledger.setDetails(order, details, by));
+  async setDetails(id: string, details: Order['details']): Promise<OrderWithPayments | Refusal> {
+    return this.#withPayments(await this.#write(id, (ref) => new SetDetails(ref, 'admin', details)));
   }
 
-  confirm(order: Order, receipt: Receipt): Promise<Order | Refusal> {
-    return this.follower.resultOf(this.parts.ledger.receivePayment(order, receipt));
+  confirm(id: string, receipt: Receipt): Promise<OrderWithPayments | Refusal> {
+    return this.moneyWaiting.during(id, () => this.#write(id, (ref) => new ReceivePayment(ref, receipt)));
   }
 
-  refund(order: Order, restock: boolean): Promise<Order | Refusal> {
-    return this.follower.resultOf(this.parts.ledger.refund(order, restock));
-  }
-
-  paymentsOf(order: Order): Promise<Payment[]> {
-    return this.parts.ledger.read.paymentsOf([order.id]);
+  refund(id: string, restock: boolean): Promise<OrderWithPayments | Refusal> {
+    return this.#write(id, (ref) => new Refund(ref, restock));
   }
 
   listPayments(query: PageQuery & { status?: PaymentStatus }): Promise<Page<Payment>> {
@@ -106,13 +60,17 @@ export class Orders {
   }
 
   async markRefunded(paymentId: string): Promise<Payment | Refusal> {
-    const payment = await this.parts.ledger.read.payment(paymentId);
-    if (!payment) return new Refusal('not_found', 'There is no such payment.');
-    return this.follower.resultOf(this.parts.ledger.markRefunded(payment, 'admin'));
+    const payment = await this.parts.ledger.crowd.payment.ask(paymentId);
+    return payment ? this.commits.run(new MarkRefunded(payment, 'admin')) : NO_SUCH_PAYMENT;
   }
 
-  /** Recorded orders can be read while the gate is away, so its failure is a value. */
-  #pendingOf(sale: Sale, buyerId: string): Promise<Claim[] | Error> {
-    return this.parts.gate.pendingOf(shardFor(sale, buyerId), buyerId).catch((error: Error) => error);
+  async #write<Result>(id: string, commandFor: (ref: OrderRef) => Command<Result>): Promise<Result | Refusal> {
+    const saleId = await this.parts.ledger.crowd.saleOfOrder.ask(id);
+    return saleId === undefined ? NO_SUCH_ORDER : this.commits.run(commandFor({ id, saleId }));
+  }
+
+  async #withPayments(order: Order | Refusal): Promise<OrderWithPayments | Refusal> {
+    if (order instanceof Refusal) return order;
+    return { order, payments: (await this.parts.ledger.crowd.paymentsOf.ask(order.id)).payments };
   }
 }

@@ -1,8 +1,9 @@
+import { ChangeStock, EditSale } from '../domain/commands/sales.js';
 import { digestKey, newId } from '../domain/ids.js';
 import { type Actor, type Commit, countsAfterEach } from '../domain/journal.js';
 import type { Money } from '../domain/money.js';
 import { chunksOf, type Page, type PageQuery } from '../domain/page.js';
-import { Refusal } from '../domain/refusal.js';
+import { NO_SUCH_SALE, Refusal } from '../domain/refusal.js';
 import {
   type Counts,
   checkTerms,
@@ -12,9 +13,9 @@ import {
   type Terms,
   termsWithDefaults,
 } from '../domain/sale.js';
-import type { Written } from '../ledger/sale-lock.js';
+import type { CommitQueue } from '../ledger/commit/queue.js';
+import type { Committed } from '../ledger/sales/locked-sale.js';
 import type { Parts } from './parts.js';
-import type { Follower } from './sync/follower.js';
 
 export type SaleDraft = Pick<Terms, 'title' | 'price'> &
   Partial<Terms> & { id?: string; stock: number; shards?: number };
@@ -22,8 +23,6 @@ export type SaleDraft = Pick<Terms, 'title' | 'price'> &
 export type NumberedEntry = Commit['entries'][number] & Pick<Commit, 'at' | 'actor'> & { seq: number; counts: Counts };
 
 export type RefusePrice = (price: Money) => Refusal | undefined;
-
-export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
 
 function numbered(commit: Commit): NumberedEntry[] {
   const { entries, at, actor, after } = commit;
@@ -40,8 +39,9 @@ function numbered(commit: Commit): NumberedEntry[] {
 /** What an operator does with sales. Everything here is read from the ledger, and so is exact. */
 export class Sales {
   constructor(
-    private readonly parts: Parts,
-    private readonly follower: Follower,
+    private readonly parts: Pick<Parts, 'ledger' | 'clock'>,
+    private readonly commits: CommitQueue,
+    private readonly afterCommit: (sales: Committed[]) => Map<string, Promise<void>>,
     private readonly refusePrice?: RefusePrice,
   ) {}
 
@@ -58,14 +58,15 @@ export class Sales {
 
   async create(draft: SaleDraft): Promise<Sale | Refusal> {
     const sale = this.plan(draft);
-    return sale instanceof Refusal ? sale : this.#saleAfter(this.parts.ledger.createSale(sale));
+    const created = sale instanceof Refusal ? sale : await this.createAll([sale]);
+    return created instanceof Refusal ? created : (created[0] as Sale);
   }
 
   /** All or none. */
   async createAll(sales: NewSale[]): Promise<Sale[] | Refusal> {
     const created = await this.parts.ledger.createSales(sales);
     if (created instanceof Refusal) return created;
-    for (const some of chunksOf(created, 50)) await Promise.all(some.map((committed) => this.follower.show(committed)));
+    for (const some of chunksOf(created, 50)) await Promise.all(this.afterCommit(some).values());
     return created.map(({ sale }) => sale);
   }
 
@@ -74,12 +75,12 @@ export class Sales {
   }
 
   async edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {
-    return (edit.price && this.refusePrice?.(edit.price)) ?? this.#saleAfter(this.parts.ledger.editSale(id, edit));
+    return (edit.price && this.refusePrice?.(edit.price)) ?? this.commits.run(new EditSale(id, edit));
   }
 
   changeStock(id: string, delta: number, note: string | null, idempotencyKey?: string): Promise<Sale | Refusal> {
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
-    return this.#saleAfter(this.parts.ledger.changeStock(id, { delta, note, key }));
+    return this.commits.run(new ChangeStock(id, { delta, note, key }));
   }
 
   async get(id: string): Promise<Sale | Refusal> {
@@ -104,10 +105,5 @@ export class Sales {
     const items = found.slice(0, limit);
     const last = items.at(-1)?.seq ?? head.seq;
     return { items, next: (actor ? found.length > limit : last < head.seq) ? String(last) : null };
-  }
-
-  async #saleAfter(write: Written<undefined>): Promise<Sale | Refusal> {
-    const committed = await this.follower.after(write);
-    return committed instanceof Refusal ? committed : committed.sale;
   }
 }

@@ -46,6 +46,8 @@ export type Admission =
 export interface Admissions {
   /** How far the shard had followed the journal when it decided. */
   head: Head;
+  /** The units available there, of which pending claims may hold any number. */
+  free: number;
   admissions: Admission[];
   /** What the caller has to record and settle, if it asked to take. */
   taken: Batch;
@@ -85,12 +87,18 @@ export interface Gate {
    */
   settle(shard: ShardRef, batch: Batch, seq: number, notice?: () => string): Promise<boolean>;
   state(shard: ShardRef): Promise<ShardState>;
-  /** A buyer's pending claims, in order of id. */
-  pendingOf(shard: ShardRef, buyerId: string): Promise<Claim[]>;
+  /** These buyers' pending claims, in order of id. No buyer may be named twice. */
+  pendingOf(shard: ShardRef, buyerIds: string[]): Promise<Claim[]>;
   /** Each buyer's units, placed and pending together. */
   unitsOf(shard: ShardRef, buyerIds: string[]): Promise<number[]>;
   /** Deletes the shard if it is still at `head` and, when `onlyIdle`, has nothing in its queue. */
   drop(shard: ShardRef, head: Head, onlyIdle: boolean): Promise<boolean>;
+  /** Counts one write for each name, in order. False for those that are over `rate` a second. */
+  ration(names: string[], rate: number): Promise<boolean[]>;
+  /** Tells all instances, for `forMs`, that money for these orders is on its way to the ledger. */
+  markPaying(orderIds: string[], forMs: number): Promise<void>;
+  /** The orders that are marked so. */
+  paying(): Promise<string[]>;
   listen(listener: GateListener): void;
   close(): Promise<void>;
 }

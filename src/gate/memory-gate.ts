@@ -1,6 +1,7 @@
 import type { Delta } from '../domain/delta.js';
 import type { Attempt, Claim } from '../domain/order.js';
 import { type Head, START, sameHead } from '../domain/sale.js';
+import { BuyerRate } from './buyer-rate.js';
 import {
   type Admissions,
   type Batch,
@@ -19,6 +20,9 @@ const EMPTY: ShardState = { head: START, status: 'empty', free: 0, pendingClaims
 /** The gate of a single instance. */
 export class MemoryGate implements Gate {
   readonly #shards = new Map<string, MemoryShard>();
+  readonly #writeRate = new BuyerRate();
+  /** When each mark ends. */
+  readonly #paying = new Map<string, number>();
   #listener: GateListener | undefined;
 
   constructor(private readonly clock: () => number = Date.now) {}
@@ -34,7 +38,7 @@ export class MemoryGate implements Gate {
     const hasAdmitted = admissions.some(({ verdict }) => verdict === 'admitted');
     const taken = hasAdmitted && takes ? shard.take(Infinity) : { claims: [], receipts: [] };
     if (hasAdmitted && (!takes || taken.claims.length >= TAKE_CLAIMS)) this.#listener?.queued(ref);
-    return { head: shard.head, admissions, taken };
+    return { head: shard.head, free: shard.free, admissions, taken };
   }
 
   async apply(ref: ShardRef, delta: Delta, open: boolean): Promise<ShardState> {
@@ -65,9 +69,9 @@ export class MemoryGate implements Gate {
     return shard?.state() ?? EMPTY;
   }
 
-  async pendingOf(ref: ShardRef, buyerId: string): Promise<Claim[]> {
-    const claims = this.#shards.get(shardName(ref))?.pendingOf(buyerId) ?? [];
-    return claims.toSorted(byId);
+  async pendingOf(ref: ShardRef, buyerIds: string[]): Promise<Claim[]> {
+    const shard = this.#shards.get(shardName(ref));
+    return buyerIds.flatMap((buyerId) => shard?.pendingOf(buyerId) ?? []).sort(byId);
   }
 
   async unitsOf(ref: ShardRef, buyerIds: string[]): Promise<number[]> {
@@ -80,6 +84,20 @@ export class MemoryGate implements Gate {
     if (!sameHead(state.head, head) || (onlyIdle && state.queued)) return false;
     this.#shards.delete(shardName(ref));
     return true;
+  }
+
+  async ration(names: string[], rate: number): Promise<boolean[]> {
+    const now = this.clock();
+    return names.map((name) => this.#writeRate.allows(name, rate, now));
+  }
+
+  async markPaying(orderIds: string[], forMs: number): Promise<void> {
+    for (const id of orderIds) this.#paying.set(id, this.clock() + forMs);
+  }
+
+  async paying(): Promise<string[]> {
+    for (const [id, until] of this.#paying) if (until <= this.clock()) this.#paying.delete(id);
+    return [...this.#paying.keys()];
   }
 
   listen(listener: GateListener): void {

@@ -18,10 +18,10 @@ let nextReceipt = 0;
 export class MemoryShard {
   head = START;
   open = false;
+  free = 0;
   readonly rate = new BuyerRate();
   readonly units = new Tally();
   #rules: Rules | null = null;
-  #free = 0;
   #pendingUnits = 0;
   #pendingClaims = 0;
   readonly #pending = new Map<string, Claim[]>();
@@ -32,7 +32,7 @@ export class MemoryShard {
     return {
       head: this.head,
       status: this.open ? 'open' : 'loading',
-      free: this.#free,
+      free: this.free,
       pendingClaims: this.#pendingClaims,
       buyers: this.units.size,
       queued: this.#queue.size > 0,
@@ -47,7 +47,7 @@ export class MemoryShard {
     const rules = this.#rules;
     if (!this.open || !rules) return null;
     // With nothing to win, there is nothing to ration.
-    const rate = this.#free > this.#pendingUnits ? buyerRate : 0;
+    const rate = this.free > this.#pendingUnits ? buyerRate : 0;
     const claims: Claim[] = [];
     const admissions = attempts.map((attempt): Admission => {
       const known = this.#recognise(attempt) ?? this.#refuse(attempt, rules, rate, now);
@@ -72,7 +72,7 @@ export class MemoryShard {
     }
     for (const [buyerId, moved] of delta.moved) this.units.add(buyerId, moved);
     this.#rules = delta.rules ?? this.#rules;
-    this.#free = delta.free;
+    this.free = delta.free;
     this.head = delta.head;
   }
 
@@ -117,7 +117,7 @@ export class MemoryShard {
     const verdict =
       refuseByWindow(rules, now) ??
       (this.rate.allows(buyerId, buyerRate, now) ? undefined : 'rate_limited') ??
-      refuseByUnits(quantity, rules.limitPerBuyer - this.units.get(buyerId), this.#free - this.#pendingUnits) ??
+      refuseByUnits(quantity, rules.limitPerBuyer - this.units.get(buyerId), this.free - this.#pendingUnits) ??
       (unitAmount === undefined || unitAmount === rules.unitAmount ? undefined : 'price_changed') ??
       (this.#pendingClaims >= MAX_PENDING ? 'unavailable' : undefined);
     return verdict && { verdict };

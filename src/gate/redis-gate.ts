@@ -28,6 +28,12 @@ export interface RedisGateOptions {
   clock?: () => number;
 }
 
+/** For what belongs to no sale. No uid is in lower case. */
+const [WRITES, PAYING] = [
+  { uid: 'writes', index: 0 },
+  { uid: 'paying', index: 0 },
+];
+
 function toState([seq, tag, status, free, pendingClaims, buyers, queueEntries]: StateReply): ShardState {
   return { head: { seq: Number(seq), tag }, status, free, pendingClaims, buyers, queued: queueEntries > 0 };
 }
@@ -88,7 +94,7 @@ export class RedisGate implements Gate {
       this.options.clock?.() ?? '',
     );
     if (!reply) return null;
-    const [seq, tag, price, text, lots] = reply;
+    const [seq, tag, free, price, text, lots] = reply;
     const unitAmount = Number(price);
     const verdicts = text.split(',');
     const admitted: Claim[] = [];
@@ -104,7 +110,7 @@ export class RedisGate implements Gate {
     });
     // No lot is a full batch, so one that was taken alone is the last in the queue: the one just admitted.
     const taken = toBatch(lots, lots.length === 1 ? admitted : undefined);
-    return { head: { seq: Number(seq), tag }, admissions, taken };
+    return { head: { seq: Number(seq), tag }, free, admissions, taken };
   }
 
   async apply(shard: ShardRef, { after, head, free, rules, placed, moved }: Delta, open: boolean): Promise<ShardState> {
@@ -144,8 +150,8 @@ export class RedisGate implements Gate {
     return toState(await this.#scripts.state(shard));
   }
 
-  async pendingOf(shard: ShardRef, buyerId: string): Promise<Claim[]> {
-    const found = await this.#scripts.pending(shard, encodeBuyer(buyerId));
+  async pendingOf(shard: ShardRef, buyerIds: string[]): Promise<Claim[]> {
+    const found = await this.#scripts.pending(shard, JSON.stringify(buyerIds.map(encodeBuyer)));
     return found.flatMap((claim) => decodeClaims(...claim)).sort(byId);
   }
 
@@ -158,6 +164,19 @@ export class RedisGate implements Gate {
 
   async drop(shard: ShardRef, { seq, tag }: Head, onlyIdle: boolean): Promise<boolean> {
     return (await this.#scripts.drop(shard, seq, tag, Number(onlyIdle))) === 1;
+  }
+
+  async ration(names: string[], rate: number): Promise<boolean[]> {
+    const verdicts = await this.#scripts.ration(WRITES, JSON.stringify(names), rate, this.options.clock?.() ?? '');
+    return Array.from(verdicts, (verdict) => verdict === '1');
+  }
+
+  async markPaying(orderIds: string[], forMs: number): Promise<void> {
+    await this.#scripts.paying(PAYING, JSON.stringify(orderIds), forMs, this.options.clock?.() ?? '');
+  }
+
+  paying(): Promise<string[]> {
+    return this.#scripts.paying(PAYING, '[]', 0, this.options.clock?.() ?? '');
   }
 
   listen(listener: GateListener): void {

@@ -15,13 +15,15 @@ export type StateReply = [
 export type LotReply = [entryId: string, price: string, claims: string];
 
 interface Replies {
-  admit: [seq: string, tag: string, price: string, verdicts: string, taken: LotReply[]] | null;
+  admit: [seq: string, tag: string, free: number, price: string, verdicts: string, taken: LotReply[]] | null;
   apply: StateReply;
   take: LotReply[];
   pending: [price: string, claim: string][];
   settle: 0 | 1;
   state: StateReply;
   drop: 0 | 1;
+  ration: string;
+  paying: string[];
 }
 
 export type Scripts = { [Name in keyof Replies]: (shard: ShardRef, ...args: Argument[]) => Promise<Replies[Name]> };
@@ -52,12 +54,14 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
       run(...KEY_NAMES.map((key) => keyOf(namespace, shard, key)), ...args);
   }
   return {
-    admit: define('admit', 'lots', 'rate', 'queue'),
+    admit: define('admit', 'time', 'lots', 'rate', 'queue'),
     apply: define('apply', 'lots', 'dropping'),
     take: define('take', 'queue'),
     pending: define('pending', 'lots'),
     settle: define('settle', 'lots', 'dropping'),
     state: define('state'),
     drop: define('drop'),
+    ration: define('ration', 'time', 'rate'),
+    paying: define('paying', 'time'),
   };
 }

@@ -1,17 +1,16 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import Type from 'typebox';
-import { Refusal, type RefusalCode } from '../domain/refusal.js';
+import { NO_SUCH_SALE, Refusal, type RefusalCode } from '../domain/refusal.js';
 import { MAX_STOCK, type Sale } from '../domain/sale.js';
 import type { Answer } from '../engine/buying/purchase.js';
 import type { Engine } from '../engine/engine.js';
-import { NO_SUCH_SALE } from '../engine/sales.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './headers.js';
 import { parseJsonBody } from './json-body.js';
-import { orderJson } from './order-json.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
 import { sendSoon } from './replies.js';
 import { Strict } from './schemas/common.js';
+import { viewOrder } from './schemas/order.js';
 import { TokenBucket } from './token-bucket.js';
 import { bodyReader } from './validation.js';
 
@@ -149,7 +148,7 @@ export class PurchaseHandler {
     }
     const { kind, order } = answer;
     this.engine.monitor.answered(kind);
-    const body = orderJson(order);
+    const body = JSON.stringify(viewOrder(order));
     const location = `/v1/sales/${order.saleId}/orders/${order.id}`;
     const headers = [
       'content-type',

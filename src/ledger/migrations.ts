@@ -1,5 +1,6 @@
 import { newId } from '../domain/ids.js';
 import type { Dialect, Schema } from './dialects/dialect.js';
+import { retrying } from './retrying.js';
 import type { Db } from './tables.js';
 
 /** In the order in which they run. Each must be safe to run again from its start. */
@@ -134,6 +135,12 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
        primary key (sale_id, request_key)`,
     );
   },
+
+  async '002-bounds-and-grace'({ addColumn }) {
+    await addColumn('doorbuster_orders', 'detail_changes integer');
+    await addColumn('doorbuster_payments', 'silent_from bigint');
+    await addColumn('doorbuster_payments', 'silent_to bigint');
+  },
 };
 
 const NO_SUCH_TABLE = /no such table|doesn't exist|does not exist/;
@@ -157,13 +164,17 @@ export async function compareSchema(db: Db): Promise<{ pending: string[]; unknow
 
 /** Brings the schema up to date. Any number of instances may call it at once. */
 export function migrate(dialect: Dialect): Promise<void> {
-  return dialect.withSchemaLock(async (schema) => {
-    await schema.createTable('doorbuster_migrations', `name ${schema.text(100)} not null primary key`);
-    const { pending, unknown } = await compareSchema(schema.db);
-    if (unknown) throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
-    for (const name of pending) {
-      await MIGRATIONS[name]?.(schema);
-      await schema.db.insertInto('doorbuster_migrations').values({ name }).execute();
-    }
-  });
+  // Changing a table can deadlock with the instances that are still selling.
+  return retrying(dialect, () =>
+    dialect.withSchemaLock(async (schema) => {
+      await schema.createTable('doorbuster_migrations', `name ${schema.text(100)} not null primary key`);
+      const { pending, unknown } = await compareSchema(schema.db);
+      if (unknown)
+        throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
+      for (const name of pending) {
+        await MIGRATIONS[name]?.(schema);
+        await schema.db.insertInto('doorbuster_migrations').values({ name }).execute();
+      }
+    }),
+  );
 }

@@ -1,20 +1,16 @@
 import { sql } from 'kysely';
 import { type Actor, type Commit, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
-import type { Attempt, Order, OrderStatus } from '../domain/order.js';
 import { chunksOf, type Page, type PageQuery, pageOf } from '../domain/page.js';
 import type { Payment, PaymentStatus } from '../domain/payment.js';
 import type { Head, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialects/dialect.js';
-import { selectGroups, unitsInGroup } from './groups.js';
+import { toCommit } from './feed/journal-rows.js';
 import { LineReads } from './lines/line-reads.js';
-import { inSale, ordersByClaim, ordersByKey } from './order-lookups.js';
-import { paymentById, paymentsOf } from './payment-rows.js';
-import { type Db, toCommit, toOrder, toPayment, toSale } from './tables.js';
-
-export interface OrderQuery extends PageQuery {
-  status?: OrderStatus | undefined;
-  buyerId?: string | undefined;
-}
+import { OrderReads } from './orders/order-reads.js';
+import { oldestFirst, selectPayments, selectPaymentsOf, toPayment } from './payments/payment-rows.js';
+import { overGroupLimit } from './sales/groups.js';
+import { toSale } from './sales/sale-rows.js';
+import type { Db } from './tables.js';
 
 /** What can be read from the ledger without a lock. */
 export class Reads {
@@ -24,14 +20,15 @@ export class Reads {
   ) {}
 
   get line(): LineReads {
-    return new LineReads(this.dialect, this.db);
+    return new LineReads(this.db);
   }
 
-  /** Those of the buyers whose orders under the group's present limit are over it. */
-  async overGroupLimit(groupId: string, buyerIds: string[]): Promise<string[]> {
-    const { limitPerBuyer } = await selectGroups(this.db).where('id', '=', groupId).executeTakeFirstOrThrow();
-    const units = await unitsInGroup(this.dialect, this.db, groupId, buyerIds, true);
-    return buyerIds.filter((buyerId) => (units.get(buyerId) ?? 0) > limitPerBuyer);
+  get orders(): OrderReads {
+    return new OrderReads(this.dialect, this.db);
+  }
+
+  overGroupLimit(groupId: string, buyerIds: string[]): Promise<string[]> {
+    return overGroupLimit(this.dialect, this.db, groupId, buyerIds);
   }
 
   async now(): Promise<number> {
@@ -65,8 +62,15 @@ export class Reads {
     return pageOf(rows, limit, toSale, (row) => row.uid);
   }
 
-  head(saleId: string): Promise<Head | undefined> {
-    return this.db.selectFrom('doorbuster_sales').select(['seq', 'tag']).where('id', '=', saleId).executeTakeFirst();
+  async head(saleId: string): Promise<Head | undefined> {
+    return (await this.heads([saleId])).get(saleId);
+  }
+
+  async heads(saleIds: string[]): Promise<Map<string, Head>> {
+    if (saleIds.length === 0) return new Map();
+    const query = this.db.selectFrom('doorbuster_sales').select(['id', 'seq', 'tag']);
+    const rows = await query.where(this.dialect.oneOf('id', saleIds)).execute();
+    return new Map(rows.map(({ id, seq, tag }) => [id, { seq, tag }]));
   }
 
   /** The journal tags of all sales, or of those that changed lately. */
@@ -108,69 +112,13 @@ export class Reads {
     return last ? (await own.selectAll().where('seq', '<=', last.seq).execute()).map(toCommit) : [];
   }
 
-  async order(id: string): Promise<Order | undefined> {
-    return (await this.ordersByClaim([id])).get(id);
+  async payments(ids: string[]): Promise<Payment[]> {
+    return (await selectPayments(this.dialect, ids).execute(this.db)).rows.map(toPayment);
   }
 
-  ordersByClaim(claimIds: string[]): Promise<Map<string, Order>> {
-    return ordersByClaim(this.dialect, this.db, claimIds);
-  }
-
-  ordersByKey(saleId: string, attempts: Pick<Attempt, 'buyerId' | 'key'>[]): Promise<Map<string, Order>> {
-    return ordersByKey(this.dialect, this.db, saleId, attempts);
-  }
-
-  /** In commit order, so that paging through a running sale misses none. */
-  async listOrders(saleId: string, { limit, after, status, buyerId }: OrderQuery): Promise<Page<Order>> {
-    let query = this.db.selectFrom('doorbuster_orders').selectAll();
-    if (buyerId === undefined) query = query.where('sale_id', '=', saleId);
-    else query = query.where('buyer_id', '=', buyerId).where(inSale(saleId));
-    if (status) query = query.where('status', '=', status);
-    const rows = await query
-      .where('number', '>', Number(after ?? 0))
-      .orderBy('number')
-      .limit(limit + 1)
-      .execute();
-    return pageOf(rows, limit, toOrder, (row) => String(row.number));
-  }
-
-  /** The cursor is `createdAt-id`. */
-  async listBuyerOrders(buyerId: string, { limit, after }: PageQuery): Promise<Page<Order>> {
-    const [createdAt = 0, id = ''] = after?.split('-') ?? [];
-    const rows = await this.db
-      .selectFrom('doorbuster_orders')
-      .selectAll()
-      .where('buyer_id', '=', buyerId)
-      .where(sql<boolean>`(created_at, id) > (${Number(createdAt)}, ${id})`)
-      .orderBy('created_at')
-      .orderBy('id')
-      .limit(limit + 1)
-      .execute();
-    return pageOf(rows, limit, toOrder, (row) => `${row.created_at}-${row.id}`);
-  }
-
-  /** Holds whose time has come, over all sales, the longest overdue first. An open payment adds `graceMs`. */
-  async dueHolds(limit: number, graceMs: number): Promise<{ id: string; saleId: string }[]> {
-    const now = await this.now();
-    const paying = sql`select 1 from doorbuster_payments p
-      where p.order_id = doorbuster_orders.id and (case when p.status = 'pending' then 1 else 0 end) = 1`;
-    return this.db
-      .selectFrom('doorbuster_orders')
-      .select(['id', 'sale_id as saleId'])
-      .where('status', '=', 'held')
-      .where('expires_at', '<=', now)
-      .where(sql<boolean>`(expires_at <= ${now - graceMs} or (${paying} limit 1) is null)`)
-      .orderBy('expires_at')
-      .limit(limit)
-      .execute();
-  }
-
-  payment(id: string): Promise<Payment | undefined> {
-    return paymentById(this.db, id);
-  }
-
-  paymentsOf(orderIds: string[]): Promise<Payment[]> {
-    return paymentsOf(this.dialect, this.db, orderIds);
+  async paymentsOf(orderIds: string[]): Promise<Payment[]> {
+    if (orderIds.length === 0) return [];
+    return (await selectPaymentsOf(this.dialect, orderIds).execute(this.db)).rows.map(toPayment).sort(oldestFirst);
   }
 
   /** Also those whose order is not in the ledger. */

@@ -1,83 +1,131 @@
 import { nextRetry } from '../domain/backoff.js';
+import { type CheckResult, MarkRefunded, NoteCheck, ReceivePayment } from '../domain/commands/payments.js';
 import { nextLookUp, type Payment } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
-import type { Provider } from './provider.js';
+import { UnderWay } from '../runtime/under-way.js';
+import { type Paid, PROVIDER_TIMEOUT_MS, type Provider } from './provider.js';
 
 export const CHASER_PAUSE_MS = 250;
 const AT_ONCE = 32;
+/** Once a provider has let a whole pass time out, so many more payments are taken to have met the same silence. */
+const GIVEN_UP_AT_ONCE = 5000;
 /** Longer than two calls that time out. If its worker dies, a payment is due again after this. */
 const LEASE_MS = 11_000;
 /** A payment that was under way at its deadline has landed by then. */
 const LANDING_MS = 120_000;
+
+/** A payment that has been taken to be asked about. */
+interface Due {
+  payment: Payment;
+  /** Never later than `now` for an order that is no longer held. */
+  holdEndsAt: number;
+  now: number;
+}
+
+function afterFailure({ payment, holdEndsAt, now }: Due, error: Error, graceMs: number): CheckResult {
+  if (payment.refundDueAt !== null) return { checkAt: nextRetry(payment.refundDueAt, now), error: error.message };
+  if (now < holdEndsAt) return { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now), error: error.message };
+  const silentFrom = payment.silence?.from ?? now;
+  // The hold ends at the first failure after the grace, so there is a call just then.
+  const graceEndsAt = now < silentFrom + graceMs ? silentFrom + graceMs : Infinity;
+  return { checkAt: Math.min(nextRetry(silentFrom, now), graceEndsAt), error: error.message, isSilent: true };
+}
 
 /**
  * Asks one provider about payments, outside any sale's lock: looks up open ones, closes those whose hold is over, and
  * refunds. Each provider has its own, so a dead one delays no other. Any number of workers may run it at once.
  */
 export class Chaser {
+  /** What it has learnt is stored while it asks on. If that fails, the lease runs out and the payment is due again. */
+  readonly #writes: UnderWay;
+
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'moneyWaiting' | 'monitor' | 'grace'>,
     private readonly provider: Provider,
-  ) {}
+  ) {
+    this.#writes = new UnderWay((error) => parts.monitor.fault(provider.name, error));
+  }
 
   /** True if more may be due. */
   async pass(): Promise<boolean> {
-    const { ledger, monitor } = this.engine;
-    const { payments, now } = await ledger.paymentChecks.take(this.provider.name, AT_ONCE, LEASE_MS);
-    const chases = payments.map(async (payment) => {
-      try {
-        await (payment.status === 'refund_due' ? this.#refund(payment, now) : this.#check(payment, now));
-      } catch (error) {
-        monitor.fault(this.provider.name, error);
-        await ledger.paymentChecks.putBack(payment, {
-          checkAt: await this.#retryAt(payment, now),
-          error: (error as Error).message,
-        });
-      }
+    const batch = await this.#take(AT_ONCE);
+    const timeouts = await Promise.all(batch.map((due) => this.#chase(due)));
+    if (batch.length < AT_ONCE) return false;
+    // Waiting for each payment in turn would keep a large sale's units off sale for many times the grace.
+    const [timeout] = timeouts;
+    if (timeout && timeouts.every(Boolean)) {
+      for (const due of await this.#take(GIVEN_UP_AT_ONCE)) this.#noteFailure(due, timeout);
+    }
+    return true;
+  }
+
+  /** Waits until all that it has learnt is stored. */
+  stop(): Promise<void> {
+    return this.#writes.finish();
+  }
+
+  async #take(limit: number): Promise<Due[]> {
+    const { ledger } = this.parts;
+    const { payments, now } = await ledger.paymentChecks.take(this.provider.name, limit, LEASE_MS);
+    const orders = await ledger.read.orders.byClaim(payments.map(({ orderId }) => orderId));
+    return payments.map((payment) => {
+      const order = orders.get(payment.orderId);
+      const expiresAt = order?.expiresAt ?? Infinity;
+      return { payment, now, holdEndsAt: order?.status === 'held' || expiresAt <= now ? expiresAt : payment.createdAt };
     });
-    for (const chase of await Promise.allSettled(chases)) if (chase.status === 'rejected') throw chase.reason;
-    return payments.length === AT_ONCE;
   }
 
-  async #refund(payment: Payment, now: number): Promise<void> {
-    const { ledger, follower } = this.engine;
-    if (await this.provider.refund(payment)) await follower.resultOf(ledger.markRefunded(payment, 'provider'));
-    else await ledger.paymentChecks.putBack(payment, { checkAt: await this.#retryAt(payment, now) });
+  /** Returns the error of a call that timed out. */
+  async #chase(due: Due): Promise<Error | undefined> {
+    const startedAt = performance.now();
+    try {
+      await (due.payment.status === 'refund_due' ? this.#refund(due) : this.#check(due));
+      return undefined;
+    } catch (error) {
+      this.parts.monitor.fault(this.provider.name, error);
+      this.#noteFailure(due, error as Error);
+      return performance.now() - startedAt > 0.9 * PROVIDER_TIMEOUT_MS ? (error as Error) : undefined;
+    }
   }
 
-  async #check(payment: Payment, now: number): Promise<void> {
-    const { ledger, follower } = this.engine;
-    const holdEndsAt = await this.#holdEndOf(payment, now);
+  async #refund(due: Due): Promise<void> {
+    const { payment, now } = due;
+    if (await this.provider.refund(payment)) void this.#writes.add(this.parts.commits.run(new MarkRefunded(payment)));
+    else this.#note(due, { checkAt: nextRetry(payment.refundDueAt ?? now, now) });
+  }
+
+  async #check(due: Due): Promise<void> {
+    const { payment, holdEndsAt, now } = due;
     const isWanted = now < holdEndsAt && payment.status === 'pending';
     const standing = await (isWanted ? this.provider.lookUp(payment) : this.provider.close(payment));
 
     if (standing.state === 'paid') {
-      const { id: paymentId, provider, orderId, saleId } = payment;
-      const receipt = { paymentId, provider, reference: standing.reference, amount: standing.amount };
-      const result = await follower.resultOf(ledger.receivePayment({ id: orderId, saleId }, receipt));
-      if (result instanceof Refusal) throw new Error(`Payment ${paymentId} could not be stored: ${result.detail}`);
+      void this.#writes.add(this.#receive(payment, standing));
     } else if (isWanted && standing.state !== 'closed') {
-      await ledger.paymentChecks.putBack(payment, { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now) });
+      this.#note(due, { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now) });
     } else {
       // An unopened link cannot be closed. The hold need not wait for it, but it is looked at once more.
       const lastLookAt = (payment.checkout?.payableUntil ?? 0) + LANDING_MS;
-      const checkAt = standing.state === 'unopened' && now < lastLookAt ? lastLookAt : null;
-      await ledger.paymentChecks.putBack(payment, { closed: true, checkAt });
+      this.#note(due, {
+        isClosed: true,
+        checkAt: standing.state === 'unopened' && now < lastLookAt ? lastLookAt : null,
+      });
     }
   }
 
-  /** Never later than now for an order that is no longer held. */
-  async #holdEndOf({ orderId, createdAt }: Payment, now: number): Promise<number> {
-    const order = await this.engine.ledger.read.order(orderId);
-    const expiresAt = order?.expiresAt ?? Infinity;
-    if (order?.status === 'held' || expiresAt <= now) return expiresAt;
-    return createdAt;
+  async #receive({ id: paymentId, provider, orderId, saleId }: Payment, { reference, amount }: Paid): Promise<void> {
+    const { commits, moneyWaiting } = this.parts;
+    const command = new ReceivePayment({ id: orderId, saleId }, { paymentId, provider, reference, amount });
+    const result = await moneyWaiting.during(orderId, () => commits.run(command));
+    if (result instanceof Refusal) throw new Error(`Payment ${paymentId} could not be stored: ${result.detail}`);
   }
 
-  async #retryAt(payment: Payment, now: number): Promise<number> {
-    if (payment.refundDueAt !== null) return nextRetry(payment.refundDueAt, now);
-    const holdEndsAt = await this.#holdEndOf(payment, now);
-    return now < holdEndsAt ? nextLookUp(payment.createdAt, holdEndsAt, now) : nextRetry(holdEndsAt, now);
+  #noteFailure(due: Due, error: Error): void {
+    this.#note(due, afterFailure(due, error, this.parts.grace.ms));
+  }
+
+  #note({ payment }: Due, check: CheckResult): void {
+    void this.#writes.add(this.parts.commits.run(new NoteCheck(payment, check)));
   }
 }

@@ -1,3 +1,4 @@
+import { OpenPayment } from '../domain/commands/payments.js';
 import { newId } from '../domain/ids.js';
 import { type Order, totalOf } from '../domain/order.js';
 import { type Device, type Payment, refusePaying, reusable } from '../domain/payment.js';
@@ -21,7 +22,7 @@ export class Checkouts {
   readonly #underWay = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'monitor'>,
     private readonly providers: Providers,
     private readonly marks: Marks,
   ) {}
@@ -35,10 +36,7 @@ export class Checkouts {
   }
 
   async #open(order: Order, wish: Wish): Promise<Payment | Refusal> {
-    const { now, payments } = await this.engine.ledger.forCrowd(async (read) => ({
-      now: await read.now(),
-      payments: await read.paymentsOf([order.id]),
-    }));
+    const { now, payments } = await this.parts.ledger.crowd.paymentsOf.ask(order.id);
     const refusal = refusePaying(order, [], now);
     const provider = refusal ?? this.providers.choose(totalOf(order), wish.provider);
     if (provider instanceof Refusal) return provider;
@@ -50,12 +48,17 @@ export class Checkouts {
   }
 
   async #start(order: Order, provider: Provider, wish: Wish, now: number): Promise<Payment | Refusal> {
-    const { ledger, follower, monitor } = this.engine;
+    const { commits, monitor } = this.parts;
     const { device, buyerIp, baseUrl, returnUrl } = wish;
     const id = newId(now);
     const checkout = await provider
       .start({
-        ...{ paymentId: id, now, device, buyerIp, baseUrl, returnUrl },
+        paymentId: id,
+        now,
+        device,
+        buyerIp,
+        baseUrl,
+        returnUrl,
         mark: this.marks.of(order),
         title: order.quantity === 1 ? order.title : `${order.title} × ${order.quantity}`,
         amount: totalOf(order),
@@ -65,8 +68,8 @@ export class Checkouts {
       .catch((error) => monitor.fault(provider.name, error));
     if (!checkout)
       return new Refusal('unavailable', `${provider.name} did not open a payment. Try again, or pay another way.`);
-    return follower.resultOf(
-      ledger.openPayment(order, { id, provider: provider.name, checkout: { ...checkout, device, returnUrl } }),
+    return commits.run(
+      new OpenPayment(order, { id, provider: provider.name, checkout: { ...checkout, device, returnUrl } }),
     );
   }
 }

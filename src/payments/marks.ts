@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { OrderRef } from '../ledger/payment-writes.js';
+import type { OrderRef } from '../domain/order.js';
 
 /**
  * The note that travels with each payment and comes back in its notices. It tells a payment of ours that a restore

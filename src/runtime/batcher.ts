@@ -4,7 +4,7 @@ const MAX_BACKLOG = 50_000;
 
 interface Work<Item> {
   maxBatch: number;
-  /** All items of a batch were added under one key. */
+  /** All items of a batch were added under one key. Before it throws, it may take out those that it has dealt with. */
   run(batch: [Item, ...Item[]]): Promise<void>;
   /** Gets the batch that failed and all that waited behind it, which would only have met the same trouble later. */
   fail(items: Item[], error: unknown): void;
@@ -32,14 +32,14 @@ export class Batcher<Item> {
     while (items.length > 0) {
       // Lets the requests that have already arrived be read, or a synchronous back end would never see a batch.
       await nextTurn();
-      let batch = items.splice(0, this.work.maxBatch);
+      const batch = items.splice(0, this.work.maxBatch);
+      this.#backlog -= batch.length;
       try {
         await this.work.run(batch as [Item, ...Item[]]);
       } catch (error) {
-        batch = batch.concat(items.splice(0));
-        this.work.fail(batch, error);
+        this.#backlog -= items.length;
+        this.work.fail(batch.concat(items.splice(0)), error);
       }
-      this.#backlog -= batch.length;
     }
     this.#waiting.delete(key);
   }

@@ -11,15 +11,15 @@ export class Monitor {
   readonly #loggedAt = new Map<string, number>();
   readonly #answers = new Map<string, number>();
 
-  readonly commitSeconds = new Histogram({
+  readonly #commitSeconds = new Histogram({
     name: 'doorbuster_commit_seconds',
-    help: 'Time to record one batch of claims in the ledger',
+    help: 'Time to commit one batch to the ledger',
     buckets: [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5],
     registers: [this.registry],
   });
-  readonly commitClaims = new Histogram({
+  readonly #commitClaims = new Histogram({
     name: 'doorbuster_commit_claims',
-    help: 'Claims in one batch',
+    help: 'Claims and other writes in one batch',
     buckets: [1, 4, 16, 64, 256, 1000],
     registers: [this.registry],
   });
@@ -44,6 +44,11 @@ export class Monitor {
 
   /** The text of all metrics. With several processes on one port, it is replaced by one that asks them all. */
   scrape = (): Promise<string> => this.registry.metrics();
+
+  committed({ commands, ms }: { commands: number; ms: number }): void {
+    this.#commitSeconds.observe(ms / 1000);
+    this.#commitClaims.observe(commands);
+  }
 
   /** Tallied in a plain map until the next scrape: hashing labels for each request would cost more than a refusal. */
   answered(answer: string): void {

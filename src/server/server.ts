@@ -60,14 +60,14 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   defer(() => gate.close());
   const sandbox = demo ? new Sandbox(demoSecret(secret)) : undefined;
   const providers = new Providers(sandbox ? [sandbox] : await openProviders(settings.payments));
-  const paymentGraceMs = settings.paymentGraceSeconds * 1000;
+  const grace = { ms: settings.paymentGraceSeconds * 1000, providers: providers.all.map(({ name }) => name) };
   const engine = new Engine({
     gate,
     ledger,
     monitor,
     role,
     buyerRate,
-    paymentGraceMs,
+    grace,
     refusePrice: providers.refusePrice,
   });
   defer(() => engine.stop());

@@ -4,16 +4,9 @@ import { describe, expect, it } from 'vitest';
 import { shardOf } from '../../src/domain/delta.js';
 import { newId, timeOfId } from '../../src/domain/ids.js';
 import { fromDecimal, toDecimal } from '../../src/domain/money.js';
-import type { Order } from '../../src/domain/order.js';
-import { failedOrder, placedOrder } from '../../src/domain/order.js';
-import { START } from '../../src/domain/sale.js';
-import { readNotice, writeNotice } from '../../src/engine/notice.js';
 import { Hs256 } from '../../src/http/hs256.js';
-import { orderJson } from '../../src/http/order-json.js';
-import { viewOrder } from '../../src/http/schemas/order.js';
 import { TokenBucket } from '../../src/http/token-bucket.js';
 import { times } from '../support/client.js';
-import { AWKWARD_BUYERS, claimOf, newSale } from '../support/fixtures.js';
 
 describe('money', () => {
   it.each([
@@ -85,53 +78,5 @@ describe('HS256', () => {
       },
     );
     fc.assert(property, { seed: 2104, numRuns: 500 });
-  });
-});
-
-describe('a notice', () => {
-  it('writes each order of a batch as its own', () => {
-    const sale = {
-      ...newSale(9),
-      uid: 'u',
-      createdAt: 0,
-      counts: { stock: 9, held: 0, sold: 0 },
-      line: { size: 0, places: 0, draw: null },
-      head: START,
-    };
-    const alike = AWKWARD_BUYERS.map((buyerId) => placedOrder(sale, claimOf(buyerId), 5));
-    const changes = [
-      { quantity: 2 },
-      { saleId: 'other' },
-      { status: 'expired' },
-      { createdAt: 6 },
-      { details: { a: 1 } },
-      { title: '"' },
-    ];
-    const orders = [...alike, ...changes.flatMap((change) => [alike[0], { ...alike[1], ...change }])] as Order[];
-    expect(orders.map((order) => JSON.parse(orderJson(order)))).toEqual(orders.map(viewOrder));
-  });
-
-  it('tells other instances exactly what was decided', () => {
-    const sale = {
-      ...newSale(9),
-      uid: 'u',
-      createdAt: 0,
-      line: { size: 0, places: 0, draw: null },
-      counts: { stock: 9, held: 0, sold: 0 },
-      head: START,
-    };
-    const placed = (buyerId: string, now = 5) => placedOrder(sale, claimOf(buyerId, buyerId.length), now);
-    const orders = [
-      placed('a'),
-      placed('张伟'),
-      failedOrder(sale, claimOf('c'), 5, 'sold_out'),
-      placed('d'),
-      placed('e', 1),
-    ];
-    const outcomes = [
-      ...orders.map((order) => ({ claimId: order.id, order })),
-      { claimId: 'alias', order: placed('f', 1) },
-    ];
-    expect(readNotice(writeNotice(outcomes))).toEqual(outcomes);
   });
 });

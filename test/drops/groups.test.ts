@@ -1,4 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { Refusal } from '../../src/domain/refusal.js';
+import type { Sale } from '../../src/domain/sale.js';
 import { hasRedis, onEachSqlServer, useRedis } from '../support/backends.js';
 import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
 import { inEachSetUp, startShop } from '../support/in-process.js';
@@ -55,6 +57,44 @@ inEachSetUp((shop) => {
     await until(async () => (await shop().buy(saleIds[1], 'ada')).status === 201);
     const { body } = await shop().admin('POST', `/orders/${first.id}/confirm`, { reference: first.id });
     expect(body).toMatchObject({ status: 'expired', payments: [{ status: 'refund_due', reason: 'too_late' }] });
+  });
+
+  it('sells to every eligible buyer, whatever those at the limit click meanwhile, and stores none of those clicks', async () => {
+    const { saleIds } = await shoe(shop(), 2, { stock: 20 });
+    const owners = await Promise.all(times(20, (i) => shop().win(saleIds[0], `owner-${i}`)));
+    let isOn = true;
+    const pestering = owners.map(async ({ buyerId }) => {
+      const codes = new Set<string>();
+      for (let n = 0; isOn; n++) codes.add(verdict(await shop().buy(saleIds[1], buyerId, { key: `k${n}` })));
+      return [...codes];
+    });
+    const replies = [];
+    for (let i = 0; i < 20; i++) replies.push(await shop().buy(saleIds[1], `eligible-${i}`));
+    isOn = false;
+    expect(tally(replies)).toEqual({ 201: 20 });
+    const codes = (await Promise.all(pestering)).flat();
+    expect(codes.filter((code) => code !== '409 sold_out')).toEqual(times(20, () => '409 limit_reached'));
+    expect(await shop().all(`/sales/${saleIds[1]}/orders`)).toHaveLength(20);
+  });
+
+  it('says "sold out" only once the claims that hold the last units have been decided', async () => {
+    const { saleIds } = await shoe(shop(), 12, { stock: 1 });
+    const { engine } = shop().server;
+    const buy = async (saleId: string, buyerId: string) => {
+      const answer = await engine.buying.buy((await engine.catalog.find(saleId)) as Sale, {
+        buyerId,
+        quantity: 1,
+        waitMs: 20_000,
+      });
+      return answer instanceof Refusal ? answer.code : answer.kind;
+    };
+    // The first holds every size in the gate, and the ledger will let him have one.
+    const answers = await Promise.all([
+      ...saleIds.map((saleId) => buy(saleId, 'greedy')),
+      ...saleIds.map((saleId, i) => buy(saleId, `modest-${i}`)),
+    ]);
+    expect(answers.slice(0, 12).sort()).toEqual([...times(11, () => 'limit_reached'), 'placed']);
+    expect(answers.slice(12).sort()).toEqual([...times(11, () => 'placed'), 'sold_out']);
   });
 
   it('passes over someone in line who has got another size meanwhile', async () => {

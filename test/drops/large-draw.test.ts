@@ -1,12 +1,12 @@
 import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { JoinLine, TendLine } from '../../src/domain/commands/lines.js';
 import { LineTender } from '../../src/engine/line-tender.js';
 import type { Ledger } from '../../src/ledger/ledger.js';
 import { openDialect, openLedger } from '../../src/ledger/open.js';
 import { hasRedis, onEachDatabase, onEachSqlServer, useRedis } from '../support/backends.js';
 import { type Client, SOUND, times, verdict } from '../support/client.js';
 import { drawByTheDocs } from '../support/draws.js';
-import { granted } from '../support/fixtures.js';
 import { useShop } from '../support/in-process.js';
 import { startInstance } from '../support/instance.js';
 import { until } from '../support/wait.js';
@@ -20,12 +20,7 @@ const STAYERS = times(TICKETS, (i) => i + 1).filter((ticket) => !LEAVERS.include
 async function crowdedDraw(shop: Client, ledger: Ledger): Promise<string> {
   const startsAt = new Date(Date.now() + 3_600_000).toISOString();
   const saleId = await shop.createSale({ stock: 3, allocation: 'draw', waitlist: true, startsAt });
-  await granted(
-    ledger.join(
-      saleId,
-      times(TICKETS, (i) => ({ buyerId: `b${i + 1}`, quantity: 1 })),
-    ),
-  );
+  await ledger.openQueue().runAll(times(TICKETS, (i) => new JoinLine(saleId, { buyerId: `b${i + 1}`, quantity: 1 })));
   for (const ticket of LEAVERS) await shop.line('DELETE', saleId, `b${ticket}`);
   return saleId;
 }
@@ -58,10 +53,12 @@ onEachDatabase((newAddress) => {
     const { engine } = shop().server;
     const { ledger } = engine;
     const saleId = await crowdedDraw(shop(), ledger);
-    const tendLine = ledger.tendLine.bind(ledger);
-    const held = vi
-      .spyOn(ledger, 'tendLine')
-      .mockImplementation(async (id, deal) => tendLine(id, (await hasDealt(shop(), id)) ? undefined : deal));
+    const { commits } = engine;
+    const run = commits.run.bind(commits);
+    const held = vi.spyOn(commits, 'run').mockImplementation(async (command) => {
+      const isHeldBack = command instanceof TendLine && (await hasDealt(shop(), command.saleId));
+      return run(isHeldBack ? new TendLine(command.saleId) : command);
+    });
     await moveStart(shop(), saleId);
     await until(() => hasDealt(shop(), saleId));
 
@@ -88,8 +85,12 @@ onEachDatabase((newAddress) => {
     await ledger.database.query('update doorbuster_journal set at = at - 3600000', []);
     expect(await shop().audit(saleId)).toEqual(SOUND);
 
-    const other = new LineTender({ ...engine, ledger: { tendLine, read: ledger.read } as Ledger }, engine.follower);
-    while (await other.pass());
+    const other = new LineTender(engine, { run });
+    await until(async () => {
+      await other.pass();
+      await other.stop();
+      return (await ledger.read.sale(saleId))?.line.draw?.drawnAt;
+    });
     await expectTheOrderOfTheSeed(shop(), saleId);
     held.mockRestore();
   });

@@ -49,7 +49,7 @@ onEachDatabase((newAddress) => {
     await rig.write(sale);
     await rig.click(sale, 'b');
     await rig.write(sale);
-    await granted(rig.orders.confirm(await granted(rig.orders.get(orderId)), { provider: 'shop', reference: orderId }));
+    await granted(rig.orders.confirm(orderId, { provider: 'shop', reference: orderId }));
     expect(await rig.audit.run(sale.id)).toEqual(SOUND);
 
     await sql.raw(statement.replace('?', `'${sale.id}'`)).execute(dialect.db);

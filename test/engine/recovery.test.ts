@@ -1,7 +1,9 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { digestKey } from '../../src/domain/ids.js';
+import type { Claim } from '../../src/domain/order.js';
 import type { Sale } from '../../src/domain/sale.js';
 import { shardFor } from '../../src/engine/parts.js';
 import { RedisGate } from '../../src/gate/redis-gate.js';
@@ -12,19 +14,25 @@ import { anyDatabase, canScaleOut, useRedis } from '../support/backends.js';
 import { CNY, SOUND, times } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';
 import { claimOf, granted } from '../support/fixtures.js';
+import { holdSales, recordClaims } from '../support/ledger.js';
 import { Rig } from '../support/rig.js';
 import { until } from '../support/wait.js';
+
+const pastTheGate = (ledger: Ledger, saleId: string, claims: Claim[]) =>
+  recordClaims(ledger.openQueue(), saleId, claims);
 
 describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
   const redis = useRedis();
   let gate: RedisGate;
   let ledger: Ledger;
+  let url: string;
   let rig: Rig;
 
   beforeEach(async () => {
     await redis().call('FLUSHALL');
     gate = await RedisGate.open({ url: redis().url, namespace: 'test', onError() {} });
-    ledger = await openLedger({ url: await anyDatabase() });
+    url = await anyDatabase();
+    ledger = await openLedger({ url });
     rig = new Rig(gate, ledger);
   });
   afterEach(async () => {
@@ -57,7 +65,8 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
   it('rebuilds a long journal page by page, in every shard', async () => {
     const sale = await rig.open(6000, { shards: 3 });
     for (let i = 0; i < 6; i++)
-      await ledger.record(
+      await pastTheGate(
+        ledger,
         sale.id,
         times(999, (j) => claimOf(`b${i}-${j}`, 1, 'key')),
       );
@@ -70,7 +79,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
   it("never tells a winner's retry that it is sold out, though the gate has not heard of the win", async () => {
     const sale = await rig.open(1);
     const claim = claimOf('winner', 1, 'key');
-    await ledger.record(sale.id, [claim]);
+    await pastTheGate(ledger, sale.id, [claim]);
     expect((await rig.click(sale, 'other'))[0]).toBe('queued');
     expect(await rig.click(sale, 'winner', 'key')).toEqual(['repeated', claim.id]);
     expect(await rig.click(sale, 'loser', 'key')).toEqual(['sold_out']);
@@ -85,10 +94,10 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     await redis().call('FLUSHALL');
     await rig.level(sale);
     const [, secondId = ''] = await rig.click(sale, 'a', 'key');
-    await ledger.record(sale.id, claims);
+    await pastTheGate(ledger, sale.id, claims);
     await rig.write(sale);
     expect(secondId).not.toBe(firstId);
-    expect(await rig.orders.getOwn(sale, 'a', secondId, 0)).toMatchObject({ id: firstId, status: 'held' });
+    expect(await rig.ownOrders.get(sale, 'a', secondId, 0)).toMatchObject({ id: firstId, status: 'held' });
     expect(await rig.click(sale, 'a', 'key')).toEqual(['repeated', firstId]);
     expect(await gate.unitsOf(shardOf(sale), ['a'])).toEqual([1]);
   });
@@ -97,7 +106,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     const sale = await rig.open(2);
     await Promise.all([rig.click(sale, 'a'), rig.click(sale, 'b')]);
     const { claims } = await gate.take(shardOf(sale));
-    if (when === 'after') await ledger.record(sale.id, claims);
+    if (when === 'after') await pastTheGate(ledger, sale.id, claims);
     await until(async () => {
       await rig.sweep.pass();
       return !(await gate.state(shardOf(sale))).queued;
@@ -129,14 +138,12 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     ['b', 'x'.repeat(300), 'c'],
   ])('records and settles what was admitted while it waited for the sale, %#', async (...late) => {
     const sale = await rig.open(4);
-    const record = ledger.record.bind(ledger);
-    ledger.record = async (...args) => {
-      ledger.record = record;
-      await Promise.all(late.map((buyerId) => rig.click(sale, buyerId)));
-      return record(...args);
-    };
+    const release = await holdSales(url, sale.id);
     rig.writer.start();
     await rig.click(sale, 'a');
+    await nextTurn();
+    await Promise.all(late.map((buyerId) => rig.click(sale, buyerId)));
+    await release();
     await until(async () => !(await gate.state(shardOf(sale))).queued);
     expect(await rig.statuses(sale)).toEqual(['a held', 'b held', 'c held']);
     expect(await gate.state(shardOf(sale))).toMatchObject({ status: 'open', free: 1, pendingClaims: 0, buyers: 3 });
@@ -157,7 +164,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     const [, orderId = ''] = await rig.click(sale, 'a');
     const pendingOf = gate.pendingOf.bind(gate);
     gate.pendingOf = (shard, buyerId) => rig.write(sale).then(() => pendingOf(shard, buyerId));
-    expect((await granted(rig.orders.getOwn(sale, 'a', orderId, 0))).status).toBe('held');
+    expect((await granted(rig.ownOrders.get(sale, 'a', orderId, 0))).status).toBe('held');
   });
 
   it('sweeps hundreds of sales a bounded number at a time, and records claims that no message told of', async () => {
@@ -191,7 +198,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     await lost.write(sale);
 
     const restored = new Rig(gate, await openLedger({ file: backup }));
-    for (let i = 0; i < others; i++) await restored.ledger.record(sale.id, [claimOf(`other${i}`)]);
+    for (let i = 0; i < others; i++) await pastTheGate(restored.ledger, sale.id, [claimOf(`other${i}`)]);
     await restored.level(sale);
     expect(await gate.state(shardOf(sale))).toMatchObject({ status: 'open', free: 3 - others, buyers: others });
     expect((await restored.click(sale, 'a'))[0]).toBe('queued');
@@ -232,7 +239,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
       ['repeated', orderId],
       ['ended'],
     ]);
-    await granted(rig.orders.cancel(await granted(rig.orders.get(String(orderId))), 'admin'));
+    await granted(rig.orders.cancel(String(orderId)));
     expect(await keyCount()).toBe(0);
   });
 
@@ -243,7 +250,7 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
     await new Rig(gate, ledger).write(sale);
     await until(() => rig.waiters.pass().then(() => rig.waiters.size === 0));
     expect(await answer).toMatchObject({ kind: 'placed', order: { status: 'held' } });
-    expect((await ledger.read.ordersByKey(sale.id, [{ buyerId: 'a', key: digestKey('key') }])).size).toBe(1);
+    expect((await ledger.read.orders.byKey([{ buyerId: 'a', key: digestKey('key') }])).size).toBe(1);
   });
 
   it('has the audit find a gate that differs from the journal, and mend it', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openDialect } from '../../src/ledger/open.js';
-import { insertSale } from '../../src/ledger/sale-writes.js';
+import { insertSales } from '../../src/ledger/sales/create-sales.js';
 import { onEachDatabase, onEachSqlServer } from '../support/backends.js';
 import { CNY, type Json, times, verdict } from '../support/client.js';
 import { steadyCrowd, wholeFeed } from '../support/events.js';
@@ -72,10 +72,10 @@ describe('a poller', () =>
 
       const saleIds = await Promise.all(times(4, (i) => (i % 2 ? one : two).createSale({ stock: 100_000 })));
       const stops = [steadyCrowd(one, saleIds.slice(0, 2), 10), steadyCrowd(two, saleIds.slice(2), 10)];
-      const slow = { ...newSale(1), uid: 'slow' };
+      const slow = newSale(1);
       await dialect.db.transaction().execute(async (tx) => {
-        await (await insertSale(dialect, tx, slow, 1)).save('admin', undefined);
-        // Each read sends the writes that were held back, and keeps the transaction from being idle.
+        await insertSales(dialect, tx, [slow]);
+        // Each read keeps the transaction from being idle.
         await until(
           async () =>
             (await tx.selectFrom('doorbuster_identity').select('id').execute()) &&

@@ -69,11 +69,12 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     const claim = { ...claimOf('a', 1, 'key'), unitAmount: 999_999_999_999 };
     expect(await gate.admit(shard, [claim], 0)).toEqual({
       head: headAt(1),
+      free: 2,
       admissions: [{ verdict: 'admitted', claim }],
       taken: { claims: [], receipts: [] },
     });
     expect(await gate.state(shard)).toMatchObject({ pendingClaims: 1, queued: true, buyers: 1 });
-    expect(await gate.pendingOf(shard, 'a')).toEqual([claim]);
+    expect(await gate.pendingOf(shard, ['a', 'b'])).toEqual([claim]);
     expect((await gate.take(shard)).claims).toEqual([claim]);
   });
 
@@ -209,12 +210,28 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     expect(await allowed(9000, 'c')).toBe(9);
   });
 
+  it('holds each name to a rate of writes, with no shard', async () => {
+    const [a, b] = [`${shard.uid} 张 伟`, `${shard.uid} b`];
+    expect(await gate.ration([a, b, a, a], 2)).toEqual([true, true, true, false]);
+    clock.now += 500;
+    expect(await gate.ration([a, a, b], 2)).toEqual([true, false, true]);
+  });
+
+  it('remembers that an order is being paid for as long as it was asked to', async () => {
+    await gate.markPaying(['a', 'b'], 30_000);
+    clock.now += 20_000;
+    await gate.markPaying(['b'], 30_000);
+    expect((await gate.paying()).sort()).toEqual(['a', 'b']);
+    clock.now += 10_000;
+    expect(await gate.paying()).toEqual(['b']);
+  });
+
   it('keeps apart buyers whose ids look alike', async () => {
     await open(100);
     const claims = AWKWARD_BUYERS.map((buyerId) => claimOf(buyerId, 1, 'key'));
     expect(await verdicts(claims)).toEqual(claims.map(() => 'admitted'));
     expect((await gate.take(shard)).claims).toEqual(claims);
-    for (const claim of claims) expect(await gate.pendingOf(shard, claim.buyerId)).toEqual([claim]);
+    for (const claim of claims) expect(await gate.pendingOf(shard, [claim.buyerId])).toEqual([claim]);
   });
 
   it('drops a shard only at the expected head, and not with a queue when asked to spare that', async () => {

@@ -5,7 +5,7 @@ import { newId } from '../../src/domain/ids.js';
 import { addUnits } from '../../src/domain/journal.js';
 import type { Claim } from '../../src/domain/order.js';
 import { START } from '../../src/domain/sale.js';
-import type { Batch, Gate } from '../../src/gate/gate.js';
+import type { Admission, Batch, Gate } from '../../src/gate/gate.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
 import { RedisGate } from '../../src/gate/redis-gate.js';
 import { keyOf } from '../../src/gate/redis-scripts.js';
@@ -18,6 +18,7 @@ const clock = { now: T0 };
 describe('the memory gate', () => gateContract(() => new MemoryGate(() => clock.now), clock));
 
 const BUYERS = ['ada', 'ada b', '张伟', 'eve'];
+const PRICES = [9900, 0, 999_999_999_999];
 const attempt = fc.tuple(
   fc.constantFrom(...BUYERS),
   fc.integer({ min: 1, max: 3 }),
@@ -30,6 +31,7 @@ const step = fc.oneof(
       admit: fc.array(attempt, { minLength: 1, maxLength: 6 }),
       twice: fc.boolean(),
       takes: fc.boolean(),
+      shown: fc.constantFrom('the price', 'the price', 'no price', 'an old price'),
     }),
   },
   { weight: 2, arbitrary: fc.record({ write: fc.array(fc.boolean(), { minLength: 4, maxLength: 4 }) }) },
@@ -39,7 +41,11 @@ const step = fc.oneof(
   fc.record({ release: fc.nat() }),
   fc.record({ restock: fc.integer({ min: -2, max: 6 }) }),
   fc.record({
-    rules: fc.record({ paused: fc.boolean(), limitPerBuyer: fc.integer({ min: 1, max: 6 }), unitAmount: fc.nat() }),
+    rules: fc.record({
+      paused: fc.constantFrom(false, false, false, true),
+      limitPerBuyer: fc.integer({ min: 1, max: 6 }),
+      unitAmount: fc.constantFrom(...PRICES),
+    }),
   }),
 );
 
@@ -54,6 +60,7 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
   gateContract(() => gate, clock);
 
   it('gives the same answers as the memory gate to any run of calls', async () => {
+    const afterNewRules: Admission[] = [];
     const property = fc.asyncProperty(
       fc.array(step, { maxLength: 40, size: 'max' }),
       fc.nat(4),
@@ -62,6 +69,7 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
         const shard = { uid: newId(Date.now()), index: 0 };
         const live: Claim[] = [];
         let [seq, free] = [0, 6];
+        let newPrice: number | undefined;
         clock.now = T0 - 500;
 
         async function onBoth(call: (one: Gate) => Promise<unknown>): Promise<void> {
@@ -85,10 +93,12 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
         await apply({ rules: { ...RULES, limitPerBuyer: 3, endsAt: T0 + 5000 } });
         for (const next of steps) {
           if ('admit' in next) {
-            const attempts = next.admit.map((fields) => claimOf(...fields));
+            const shown = { 'the price': newPrice ?? RULES.unitAmount, 'no price': undefined, 'an old price': 1 };
+            const attempts = next.admit.map((fields) => ({ ...claimOf(...fields), unitAmount: shown[next.shown] }));
             for (let i = next.twice ? 2 : 1; i > 0; i--) {
               await onBoth(async (one) => {
                 const reply = await one.admit(shard, attempts, rate, next.takes);
+                if (one === gate && newPrice !== undefined) afterNewRules.push(...(reply?.admissions ?? []));
                 return { ...reply, taken: keep(one, reply?.taken) };
               });
             }
@@ -116,6 +126,9 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
             free += next.restock;
             await apply({});
           } else if ('rules' in next) {
+            // Units to sell under the new rules.
+            free += 4;
+            newPrice = next.rules.unitAmount;
             await apply({ rules: { ...RULES, ...next.rules } });
           } else {
             clock.now += next.waitMs;
@@ -124,13 +137,20 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
             Promise.all([
               one.state(shard),
               one.unitsOf(shard, BUYERS),
-              ...BUYERS.map((buyerId) => one.pendingOf(shard, buyerId)),
+              one.pendingOf(shard, BUYERS),
+              ...BUYERS.map((buyerId) => one.pendingOf(shard, [buyerId])),
             ]),
           );
         }
       },
     );
     await fc.assert(property, { numRuns: 200, seed: 20_270_101 });
+    // The runs must go on selling under new rules, and meet each kind of refusal there.
+    const countOf = (wanted: string) => afterNewRules.filter(({ verdict }) => verdict === wanted).length;
+    expect(countOf('admitted')).toBeGreaterThan(200);
+    for (const verdict of ['price_changed', 'limit_reached', 'sold_out', 'paused', 'placed']) {
+      expect(countOf(verdict), verdict).toBeGreaterThan(20);
+    }
   });
 
   async function shardWithClaim() {

@@ -1,8 +1,13 @@
 import { sql } from 'kysely';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { Cancel, Expire, Refund, SetDetails } from '../../src/domain/commands/orders.js';
+import { ReceivePayment } from '../../src/domain/commands/payments.js';
+import { ChangeStock, EditSale } from '../../src/domain/commands/sales.js';
 import { digestKey } from '../../src/domain/ids.js';
+import type { Commit } from '../../src/domain/journal.js';
 import type { Claim, Order } from '../../src/domain/order.js';
 import type { Terms } from '../../src/domain/sale.js';
+import type { CommitQueue } from '../../src/ledger/commit/queue.js';
 import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
@@ -10,11 +15,16 @@ import { type LedgerAddress, openDialect, openLedger } from '../../src/ledger/op
 import { onEachDatabase } from '../support/backends.js';
 import { CNY, times } from '../support/client.js';
 import { AWKWARD_BUYERS, claimOf, granted, newSale } from '../support/fixtures.js';
+import { recordClaims } from '../support/ledger.js';
+
+const NO_GRACE = { ms: 0, providers: [] };
 
 onEachDatabase((newAddress) => {
   let address: LedgerAddress;
   let dialect: Dialect;
   let ledger: Ledger;
+  let queue: CommitQueue;
+  let lastCommits: Commit[] = [];
   let saleId: string;
   let aheadMs = 0;
 
@@ -28,6 +38,10 @@ onEachDatabase((newAddress) => {
         return sql<number>`(${dialect.now} + ${sql.lit(aheadMs)})`;
       },
     });
+    queue = ledger.openQueue((sales) => {
+      lastCommits = sales.flatMap(({ commits }) => commits);
+      return new Map();
+    });
   });
   afterAll(() => ledger.close());
   beforeEach(() => {
@@ -35,29 +49,26 @@ onEachDatabase((newAddress) => {
   });
 
   async function open(stock: number, terms: Partial<Terms> = {}): Promise<void> {
-    saleId = (await granted(ledger.createSale(newSale(stock, terms)))).sale.id;
+    const sale = newSale(stock, terms);
+    await granted(ledger.createSales([sale]));
+    saleId = sale.id;
   }
-  const record = async (...claims: Claim[]) =>
-    (await granted(ledger.record(saleId, claims))).result.map(({ order }) => order);
+  const record = (...claims: Claim[]) => recordClaims(queue, saleId, claims);
   const place = async (claim: Claim) => (await record(claim))[0] as Order;
   const results = (orders: Order[]) => orders.map(({ status, reason }) => reason ?? status);
+  const dueHolds = async () => ledger.read.orders.dueHolds(10_000, await ledger.read.now(), NO_GRACE);
+  const stored = async (id: string) => (await ledger.read.orders.byClaim([id])).get(id);
   const counts = async () => (await ledger.read.sale(saleId))?.counts;
   const types = async () =>
     (await ledger.read.commitsAfter(saleId, 0)).flatMap(({ entries }) => entries.map(({ type }) => type));
   const pay = (order: Order, reference = order.id, amount?: ReturnType<typeof CNY>) =>
-    ledger.receivePayment(order, { provider: 'shop', reference, amount });
+    queue.run(new ReceivePayment(order, { provider: 'shop', reference, amount }));
   const paymentsOf = async ({ id }: Order) =>
     (await ledger.read.paymentsOf([id])).map((p) => p.reason ?? p.status).sort();
   async function expire(...orders: Order[]): Promise<number> {
     aheadMs += 901_000;
-    return (
-      await granted(
-        ledger.expire(
-          saleId,
-          orders.map(({ id }) => id),
-        ),
-      )
-    ).result;
+    const ended = await Promise.all(orders.map((order) => queue.run(new Expire(order, NO_GRACE))));
+    return ended.filter((hasEnded) => hasEnded === true).length;
   }
 
   it('keeps a sale exactly as it was given', async () => {
@@ -66,12 +77,12 @@ onEachDatabase((newAddress) => {
       metadata: { deep: [{ a: null }] },
       endsAt: 253_402_300_799_000,
     });
-    await granted(ledger.createSale(sale));
+    await granted(ledger.createSales([sale]));
     expect(await ledger.read.sale(sale.id)).toMatchObject({
       terms: sale.terms,
       counts: { stock: 3, held: 0, sold: 0 },
     });
-    expect(await ledger.createSale(sale)).toMatchObject({ code: 'already_exists' });
+    expect(await ledger.createSales([sale])).toMatchObject({ code: 'already_exists' });
     expect(await ledger.read.sale(sale.id.toUpperCase())).toBeUndefined();
   });
 
@@ -87,7 +98,7 @@ onEachDatabase((newAddress) => {
     const orders = await record(claimOf('a', 2), claimOf('a', 2), claimOf('b', 3), claimOf('b', 2), claimOf('c'));
     expect(results(orders)).toEqual(['held', 'limit_reached', 'not_enough_stock', 'held', 'sold_out']);
     expect(await counts()).toEqual({ stock: 4, held: 4, sold: 0 });
-    expect((await ledger.read.listOrders(saleId, { limit: 10 })).items).toEqual(orders);
+    expect((await ledger.read.orders.ofSale(saleId, { limit: 10 })).items).toEqual(orders);
     expect(Number(orders[0]?.expiresAt) - Number(orders[0]?.createdAt)).toBe(900_000);
   });
 
@@ -99,11 +110,11 @@ onEachDatabase((newAddress) => {
       claimOf('👟'.repeat(63), 70),
       claimOf('z', 70),
     ];
-    const { result, commit } = await granted(ledger.record(saleId, claims));
-    expect(result.at(-1)?.order.reason).toBe('not_enough_stock');
-    expect((await ledger.read.listOrders(saleId, { limit: 100 })).items).toEqual(result.map(({ order }) => order));
-    expect((await ledger.read.ordersByKey(saleId, claims)).size).toBe(AWKWARD_BUYERS.length);
-    expect(await ledger.read.commitsAfter(saleId, 1)).toEqual([commit]);
+    const orders = await record(...claims);
+    expect(orders.at(-1)?.reason).toBe('not_enough_stock');
+    expect((await ledger.read.orders.ofSale(saleId, { limit: 100 })).items).toEqual(orders);
+    expect((await ledger.read.orders.byKey(claims)).size).toBe(AWKWARD_BUYERS.length);
+    expect(await ledger.read.commitsAfter(saleId, 1)).toEqual(lastCommits);
   });
 
   it('holds each of thousands of buyers in one batch to their own limit', async () => {
@@ -113,15 +124,6 @@ onEachDatabase((newAddress) => {
     await record(...crowd('ada#', 'Ada# '));
     const again = await record(...crowd('ADA#', 'ada#', 'Ada# '));
     expect(results(again)).toEqual(times(700, () => ['held', 'limit_reached', 'limit_reached']).flat());
-  });
-
-  it('decides latecomers in the same commit, by what they and the others have', async () => {
-    await open(9);
-    await place(claimOf('old'));
-    const late = [claimOf('old'), claimOf('a'), claimOf('b')];
-    const { result, commit } = await granted(ledger.record(saleId, [claimOf('a')], () => late));
-    expect(results(result.map(({ order }) => order))).toEqual(['held', 'limit_reached', 'limit_reached', 'held']);
-    expect(commit?.entries).toHaveLength(2);
   });
 
   it("does not count a buyer's orders in another sale", async () => {
@@ -143,7 +145,7 @@ onEachDatabase((newAddress) => {
     await open(1);
     const claims = [claimOf('a'), claimOf('b')];
     const first = await record(...claims, ...claims);
-    await granted(ledger.changeStock(saleId, { delta: 5, note: null, key: null }));
+    await granted(queue.run(new ChangeStock(saleId, { delta: 5, note: null, key: null })));
     expect(await record(...claims, ...claims)).toEqual(first);
     expect(await counts()).toEqual({ stock: 6, held: 1, sold: 0 });
   });
@@ -153,7 +155,7 @@ onEachDatabase((newAddress) => {
     const claims = times(3, () => claimOf('a', 1, 'key')) as [Claim, Claim, Claim];
     const orders = [...(await record(claims[0], claims[1])), ...(await record(claims[2], claims[1]))];
     expect(orders.map(({ id }) => id)).toEqual(times(4, () => claims[0].id));
-    expect(await ledger.read.order(claims[2].id)).toEqual(orders[0]);
+    expect(await stored(claims[2].id)).toEqual(orders[0]);
     expect(results(await record(claimOf('a', 2, 'key'), claimOf('b', 1, 'key')))).toEqual([
       'idempotency_key_reused',
       'held',
@@ -168,9 +170,9 @@ onEachDatabase((newAddress) => {
 
   it('fails a claim whose price has changed, but not one whose sale has ended', async () => {
     await open(9);
-    await granted(ledger.editSale(saleId, { endsAt: 1 }));
+    await granted(queue.run(new EditSale(saleId, { endsAt: 1 })));
     expect(results(await record(claimOf('a')))).toEqual(['held']);
-    await granted(ledger.editSale(saleId, { price: CNY(99_900) }));
+    await granted(queue.run(new EditSale(saleId, { price: CNY(99_900) })));
     expect(results(await record(claimOf('b')))).toEqual(['price_changed']);
   });
 
@@ -181,7 +183,7 @@ onEachDatabase((newAddress) => {
       new Set(['limit_reached']),
     );
     for (const buyerId of AWKWARD_BUYERS) {
-      const { items } = await ledger.read.listOrders(saleId, { limit: 9, buyerId, status: 'held' });
+      const { items } = await ledger.read.orders.ofSale(saleId, { limit: 9, buyerId, status: 'held' });
       expect(items.map((order) => order.buyerId)).toEqual([buyerId]);
     }
   });
@@ -190,10 +192,11 @@ onEachDatabase((newAddress) => {
     await open(50);
     // Two SQLite connections in one thread cannot wait for each other, so there the race is within one ledger.
     const others = await Promise.all(times('file' in address ? 0 : 3, () => openLedger(address)));
+    const queues = others.map((other) => other.openQueue());
     const batches = times(30, (i) => times(10, (j) => claimOf(`b${(i * 7 + j) % 120}`)));
-    await Promise.all(batches.map((claims, i) => granted((others[i % 3] ?? ledger).record(saleId, claims))));
+    await Promise.all(batches.map((claims, i) => recordClaims(queues[i % 3] ?? queue, saleId, claims)));
     await Promise.all(others.map((other) => other.close()));
-    const { items } = await ledger.read.listOrders(saleId, { limit: 1000, status: 'held' });
+    const { items } = await ledger.read.orders.ofSale(saleId, { limit: 1000, status: 'held' });
     expect([items.length, new Set(items.map(({ buyerId }) => buyerId)).size]).toEqual([50, 50]);
     const commits = await ledger.read.commitsAfter(saleId, 0);
     expect(commits.slice(1).map(({ after }) => after)).toEqual(commits.slice(0, -1).map(({ head }) => head));
@@ -208,32 +211,33 @@ onEachDatabase((newAddress) => {
 
   it('records a full batch in one commit', async () => {
     await open(1000);
-    const { commit } = await granted(
-      ledger.record(
-        saleId,
-        times(1000, (i) => claimOf(`b${i}`, 1, 'key')),
-      ),
-    );
-    expect(await ledger.read.commitsAfter(saleId, 1)).toEqual([commit]);
+    await record(...times(1000, (i) => claimOf(`b${i}`, 1, 'key')));
+    expect(lastCommits).toHaveLength(1);
+    expect(await ledger.read.commitsAfter(saleId, 1)).toEqual(lastCommits);
     expect(await counts()).toEqual({ stock: 1000, held: 1000, sold: 0 });
   });
 
   it('expires a hold when its time has come, and returns units and limit once', async () => {
     await open(3, { limitPerBuyer: 3 });
     const order = await place(claimOf('a', 3));
-    expect((await granted(ledger.expire(saleId, [order.id]))).result).toBe(0);
-    expect(await ledger.read.dueHolds(10_000, 0)).toEqual([]);
+    expect(await queue.run(new Expire(order, NO_GRACE))).toBe(false);
+    expect(await dueHolds()).toEqual([]);
     aheadMs = 901_000;
-    expect(await ledger.read.dueHolds(10_000, 0)).toContainEqual({ id: order.id, saleId });
+    expect(await dueHolds()).toContainEqual({ id: order.id, saleId });
     expect([await expire(order), await expire(order)]).toEqual([1, 0]);
-    expect(await ledger.cancel(order, 'buyer')).toMatchObject({ code: 'invalid_status' });
+    expect(await queue.run(new Cancel(order, 'buyer'))).toMatchObject({ code: 'invalid_status' });
     expect(results(await record(claimOf('a', 3), claimOf('b')))).toEqual(['held', 'sold_out']);
   });
 
   it('lets only one of cancel, expiry and payment move the stock', async () => {
     await open(1);
     const order = await place(claimOf('a'));
-    await Promise.all([ledger.cancel(order, 'buyer'), expire(order), pay(order), ledger.cancel(order, 'admin')]);
+    await Promise.all([
+      queue.run(new Cancel(order, 'buyer')),
+      expire(order),
+      pay(order),
+      queue.run(new Cancel(order, 'admin')),
+    ]);
     expect(await types()).toEqual(['sale.created', 'order.held', 'order.cancelled', 'payment.refund_due']);
     expect(await counts()).toEqual({ stock: 1, held: 0, sold: 0 });
   });
@@ -263,9 +267,9 @@ onEachDatabase((newAddress) => {
   it.each([true, false])('refunds once, with restock %s', async (restock) => {
     await open(2, { limitPerBuyer: 2 });
     const order = await place(claimOf('a', 2));
-    expect(await ledger.refund(order, restock)).toMatchObject({ code: 'invalid_status' });
+    expect(await queue.run(new Refund(order, restock))).toMatchObject({ code: 'invalid_status' });
     await pay(order);
-    await Promise.all(times(2, () => granted(ledger.refund(order, restock))));
+    await Promise.all(times(2, () => granted(queue.run(new Refund(order, restock)))));
     expect(await counts()).toEqual({ stock: restock ? 2 : 0, held: 0, sold: 0 });
     expect(await paymentsOf(order)).toEqual(['order_refunded']);
   });
@@ -274,7 +278,7 @@ onEachDatabase((newAddress) => {
     await open(3);
     await place(claimOf('a'));
     const change = (delta: number, key: string) =>
-      ledger.changeStock(saleId, { delta, note: null, key: digestKey(key) });
+      queue.run(new ChangeStock(saleId, { delta, note: null, key: digestKey(key) }));
     expect(await change(-3, 'k')).toMatchObject({ code: 'not_enough_stock' });
     await Promise.all([granted(change(-2, 'k')), granted(change(-2, 'k'))]);
     expect(await change(7, 'k')).toMatchObject({ code: 'idempotency_key_reused' });
@@ -284,8 +288,8 @@ onEachDatabase((newAddress) => {
   it('keeps details out of the journal', async () => {
     await open(1);
     const order = await place(claimOf('a'));
-    await granted(ledger.setDetails(order, { address: '1 Garden Road' }, 'buyer'));
-    expect((await ledger.read.order(order.id))?.details).toEqual({ address: '1 Garden Road' });
+    await granted(queue.run(new SetDetails(order, 'buyer', { address: '1 Garden Road' })));
+    expect((await stored(order.id))?.details).toEqual({ address: '1 Garden Road' });
     expect(JSON.stringify(await ledger.read.commitsAfter(saleId, 0))).not.toContain('Garden');
   });
 
@@ -294,7 +298,7 @@ onEachDatabase((newAddress) => {
     const seen = await ledger.snapshot(async (read) => {
       await read.sale(saleId);
       await place(claimOf('a'));
-      return (await read.listOrders(saleId, { limit: 9 })).items;
+      return (await read.orders.ofSale(saleId, { limit: 9 })).items;
     });
     expect([seen, await counts()]).toEqual([[], { stock: 5, held: 1, sold: 0 }]);
   });

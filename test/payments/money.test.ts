@@ -27,7 +27,10 @@ const STOCK = 3;
 async function play(providers: Providers, moves: [string, number][]): Promise<string[]> {
   const file = join(tempFolder(), 'ledger.db');
   async function boot() {
-    const rig = new Rig(new MemoryGate(), await openLedger({ file }), 60_000);
+    const rig = new Rig(new MemoryGate(), await openLedger({ file }), {
+      ms: 60_000,
+      providers: providers.all.map(({ name }) => name),
+    });
     await rig.catalog.pass();
     await rig.sweep.load();
     return { rig, payments: await Payments.create(rig, providers, PUBLIC_URL) };
@@ -38,10 +41,10 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
   const clock = new Database(file);
   const links: { standIn: StandIn; url: string }[] = [];
   const trades = new Map<Trade, StandIn>();
-  const orders = async () => (await rig.ledger.read.listOrders(sale.id, { limit: 1000 })).items;
+  const orders = async () => (await rig.ledger.read.orders.ofSale(sale.id, { limit: 1000 })).items;
   const chase = async () => {
     clock.exec('update doorbuster_payments set check_at = 0 where check_at is not null');
-    for (const chaser of payments.chasers.values()) await chaser.pass();
+    for (const chaser of payments.chasers.values()) await chaser.pass().then(() => chaser.stop());
   };
   const endHolds = (agoMs: number, where = '') =>
     clock.exec(`update doorbuster_orders set expires_at = ${Date.now() - agoMs} where status = 'held' ${where}`);
@@ -70,12 +73,18 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
       const reply = await payments.notices.receive(providers.get(teller.name) as Provider, Buffer.from(body), headers);
       expect(reply.status).toBeLessThan(300);
     }
-    if (move === 'cancel') await onOrder('held', (order) => rig.orders.cancel(order, 'buyer'));
-    if (move === 'lapse' || move === 'outlast')
-      await onOrder('held', ({ id }) => endHolds(move === 'lapse' ? 1 : 61_000, `and id = '${id}'`));
-    if (move === 'expire' || move === 'outlast') await rig.expiry.pass();
+    if (move === 'cancel') await onOrder('held', (order) => rig.ownOrders.cancel(sale, order.buyerId, order.id));
+    if (move === 'lapse' || move === 'outlast') {
+      await onOrder('held', ({ id }) => {
+        endHolds(1000, `and id = '${id}'`);
+        // As if the provider had been silent for the whole of the grace.
+        if (move === 'outlast')
+          clock.exec(`update doorbuster_payments set silent_from = 0, silent_to = 60000 where order_id = '${id}'`);
+      });
+    }
+    if (move === 'expire' || move === 'outlast') await rig.expire();
     if (move === 'chase') await chase();
-    if (move === 'refund') await onOrder('confirmed', (order) => rig.orders.refund(order, n % 4 > 0));
+    if (move === 'refund') await onOrder('confirmed', (order) => rig.orders.refund(order.id, n % 4 > 0));
     if (move === 'outage')
       Object.assign(standIn, n % 2 ? { health: n % 4 === 1 ? 'deaf' : 'up' } : { refunds: 'slow' });
     if (move === 'restart') {
@@ -85,8 +94,8 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
   }
 
   for (const standIn of standIns.all) Object.assign(standIn, { health: 'up' }).finishRefunds();
-  endHolds(1);
-  for (const _ of [1, 2, 3]) await chase().then(() => rig.expiry.pass());
+  endHolds(1000);
+  for (const _ of [1, 2, 3]) await chase().then(() => rig.expire());
 
   const confirmed = (await orders()).filter(({ status }) => status === 'confirmed');
   const kept = [...trades].reduce((sum, [trade, standIn]) => sum + standIn.kept([trade]), 0);

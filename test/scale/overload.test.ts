@@ -1,5 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { Change } from '../../src/ledger/change.js';
+import { SetDetails } from '../../src/domain/commands/orders.js';
+import { MAX_BATCH, MAX_WAITING_A_SALE } from '../../src/ledger/commit/backlog.js';
 import { openDialect } from '../../src/ledger/open.js';
 import { onEachSqlServer } from '../support/backends.js';
 import { SOUND, times, verdict } from '../support/client.js';
@@ -19,7 +22,7 @@ describe('a process that freezes while it holds a sale', () =>
         const done = frozen.db
           .transaction()
           .execute(async (tx) => {
-            await Change.lock(frozen, tx, stuck);
+            await sql`select id from doorbuster_sales where id = ${stuck} for update`.execute(tx);
             locked({ done });
             await new Promise<void>((resolve) => {
               thaw = resolve;
@@ -29,13 +32,16 @@ describe('a process that freezes while it holds a sale', () =>
       });
       onTestFinished(async () => void (await Promise.all([shop.server.stop(), frozen.close()])));
 
-      const pile = times(2100, () =>
-        shop.server.engine.ledger.setDetails(order, null, 'buyer').then(
+      const write = () =>
+        shop.server.engine.commits.run(new SetDetails(order, 'buyer', null)).then(
           () => 'done',
           (error) => error.message,
-        ),
-      );
-      expect(await pile[2099]).toContain('Too much is waiting');
+        );
+      // The first batch waits for the lock, and the rest wait behind it.
+      const pile = times(MAX_BATCH, write);
+      await nextTurn();
+      pile.push(...times(MAX_WAITING_A_SALE + 1, write));
+      expect(await pile.at(-1)).toContain('Too much is waiting');
       const [refused, queued] = await Promise.all([
         shop.cancel(order),
         shop.buy(stuck, 'bo', { prefer: 'respond-async' }),

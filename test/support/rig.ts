@@ -1,4 +1,5 @@
 import { pino } from 'pino';
+import type { Grace } from '../../src/domain/payment.js';
 import { Refusal } from '../../src/domain/refusal.js';
 import type { Sale } from '../../src/domain/sale.js';
 import { Engine } from '../../src/engine/engine.js';
@@ -12,8 +13,8 @@ import { granted } from './fixtures.js';
 
 /** An engine whose jobs do not run by themselves, so that a test decides what happens in which order. */
 export class Rig extends Engine {
-  constructor(gate: Gate, ledger: Ledger, paymentGraceMs = 0) {
-    super({ gate, ledger, monitor: new Monitor(pino({ level: 'silent' })), role: 'all', buyerRate: 0, paymentGraceMs });
+  constructor(gate: Gate, ledger: Ledger, grace?: Grace) {
+    super({ gate, ledger, monitor: new Monitor(pino({ level: 'silent' })), role: 'all', buyerRate: 0, grace });
   }
 
   open(stock: number, fields: Partial<SaleDraft> = {}): Promise<Sale> {
@@ -27,7 +28,12 @@ export class Rig extends Engine {
   }
 
   async write(sale: Sale): Promise<void> {
-    await (await this.writer.pass(sale, shardsOf(sale))).told;
+    await this.writer.pass(sale);
+  }
+
+  async expire(): Promise<void> {
+    await this.expiry.pass();
+    await this.expiry.stop();
   }
 
   async level(sale: Sale): Promise<void> {
@@ -35,7 +41,7 @@ export class Rig extends Engine {
   }
 
   async statuses(sale: Sale): Promise<string[]> {
-    const { items } = await this.ledger.read.listOrders(sale.id, { limit: 1000 });
+    const { items } = await this.ledger.read.orders.ofSale(sale.id, { limit: 1000 });
     return items.map(({ buyerId, status, reason }) => `${buyerId} ${reason ?? status}`);
   }
 }

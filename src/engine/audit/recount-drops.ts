@@ -38,7 +38,7 @@ export async function recountLine(read: Reads, sale: Sale, report: Report): Prom
   let size = 0;
   for (let after: string | null | undefined; after !== null && line.places > 0; ) {
     const page = await read.line.list(id, { limit: 1000, after });
-    const orders = await read.ordersByClaim(page.items.flatMap(({ orderId }) => orderId ?? []));
+    const orders = await read.orders.byClaim(page.items.flatMap(({ orderId }) => orderId ?? []));
     for (const entry of page.items) {
       const { place, status, ticket, quantity, buyerId, orderId } = entry;
       if (isInLine(entry)) size++;

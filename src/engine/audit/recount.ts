@@ -62,7 +62,7 @@ export async function recountOrders(read: Reads, sale: Sale, units: Tally, repor
   const counts = { stock: sale.counts.stock, held: 0, sold: 0 };
   let after: string | null | undefined;
   while (after !== null) {
-    const page = await read.listOrders(sale.id, { limit: 1000, after });
+    const page = await read.orders.ofSale(sale.id, { limit: 1000, after });
     const payments = await read.paymentsOf(page.items.map(({ id }) => id));
     const paying = new Set(payments.filter(({ status }) => status === 'pending').map(({ orderId }) => orderId));
     checkPayments(page.items, payments, report);

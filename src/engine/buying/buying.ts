@@ -1,16 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { refuseByWindow } from '../../domain/decision.js';
 import { shardOf } from '../../domain/delta.js';
 import { digestKey, newId } from '../../domain/ids.js';
 import { refuseByLine } from '../../domain/line.js';
 import { type Claim, queuedOrder } from '../../domain/order.js';
-import { type PurchaseRefusalCode, Refusal } from '../../domain/refusal.js';
-import { availableOf, type Head, type Sale } from '../../domain/sale.js';
-import { type Admission, MAX_ADMIT } from '../../gate/gate.js';
+import { type PurchaseRefusalCode, Refusal, UNAVAILABLE } from '../../domain/refusal.js';
+import { availableOf, type Head, type Sale, stateOf } from '../../domain/sale.js';
+import { type Admission, MAX_ADMIT, type ShardRef } from '../../gate/gate.js';
 import { Batcher } from '../../runtime/batcher.js';
+import { withDeadline } from '../../runtime/deadline.js';
 import { needsGate, type Parts, shardFor } from '../parts.js';
 import { CLOCK_LAG_MS } from '../sync/clock.js';
 import type { Follower } from '../sync/follower.js';
-import { type Answer, answerWith, KEY_REUSED, type Purchase, UNAVAILABLE } from './purchase.js';
+import { type Answer, answerWith, KEY_REUSED, type Purchase } from './purchase.js';
 import { Retries } from './retries.js';
 import type { Waiters } from './waiters.js';
 import type { Writer } from './writer.js';
@@ -24,12 +26,18 @@ export interface PurchaseRequest {
   waitMs: number;
 }
 
+/** How long a purchase waits for its group's undecided claims before it is told to try again. */
+const UNDECIDED_WAIT_MS = 3000;
+const UNDECIDED_PAUSE_MS = 5;
+const SCREENING_WAIT_MS = 1000;
+const OVER_LIMIT = new Refusal('limit_reached');
+
 /** Takes a purchase from the request through the gate to its answer. */
 export class Buying {
   readonly #retries: Retries;
   readonly #batcher = new Batcher<Purchase>({
     maxBatch: MAX_ADMIT,
-    run: (purchases) => this.#admit(purchases),
+    run: (purchases) => this.#decide(purchases),
     fail: (purchases, error) => {
       this.parts.monitor.fault('gate', error);
       for (const purchase of purchases) this.#retries.refuse(purchase, UNAVAILABLE);
@@ -61,27 +69,78 @@ export class Buying {
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const lane = sale.shards === 1 ? sale.uid : `${sale.uid}:${shardOf(buyerId, sale.shards)}`;
     return new Promise((answer) => {
-      if (!this.#batcher.add(lane, { id, buyerId, quantity, key, unitAmount, sale, waitMs, answer }))
-        answer(UNAVAILABLE);
+      const purchase = { id, buyerId, quantity, key, unitAmount, sale, waitMs, askedAt: performance.now(), answer };
+      if (!this.#batcher.add(lane, purchase)) answer(UNAVAILABLE);
     });
   }
 
-  async #admit(purchases: [Purchase, ...Purchase[]]): Promise<void> {
-    const { gate, clock } = this.parts;
+  /**
+   * The gate does not know a group, so the ledger may yet refuse a claim that holds one of its units. A "no" that rests
+   * on such claims is asked again, ahead of later purchases, until they are decided.
+   */
+  async #decide(purchases: [Purchase, ...Purchase[]]): Promise<void> {
     const { sale, buyerId } = purchases[0];
     const shard = shardFor(sale, buyerId);
-    const reply = await gate.admit(shard, purchases, this.buyerRate, this.writer.hasRoom(shard));
-    if (reply) {
-      this.writer.accept(shard, reply.taken);
-      for (const [i, purchase] of purchases.entries())
-        this.#pursue(purchase, reply.admissions[i] as Admission, reply.head);
+    if (sale.terms.groupId === null) {
+      await this.#admit(sale, shard, purchases, this.buyerRate);
       return;
     }
+    // Only the first try spends one of the buyer's attempts.
+    for (let open: Purchase[] = purchases, rate = this.buyerRate; open.length > 0; rate = 0) {
+      const eligible = await this.#screen(sale, open);
+      try {
+        open = await this.#admit(sale, shard, eligible, rate);
+      } catch (error) {
+        // The batcher fails the purchases that it passed in, and the others of those have their answers coming.
+        purchases.splice(0, purchases.length, ...eligible);
+        throw error;
+      }
+      if (open.length > 0) await sleep(UNDECIDED_PAUSE_MS);
+    }
+  }
 
-    const now = clock.now();
-    const shut = needsGate(sale, now) ? undefined : refuseByWindow(sale.terms, now);
-    if (!shut) this.follower.nudge(sale.id, shard);
-    for (const purchase of purchases) this.#retries.refuse(purchase, shut ? new Refusal(shut) : UNAVAILABLE);
+  /** Refuses the buyers whom the ledger has at their group's limit, before they can hold a unit. Returns the others. */
+  async #screen({ id }: Sale, purchases: Purchase[]): Promise<Purchase[]> {
+    const { catalog, clock, ledger, monitor } = this.parts;
+    const sale = catalog.get(id);
+    const groupId = sale?.terms.groupId;
+    // With nothing to win, the gate refuses them all for less.
+    if (!sale || !groupId || stateOf(sale, clock.now() + CLOCK_LAG_MS) !== 'open') return purchases;
+    const asked = ledger.crowd.groupAllowances.ask({ groupId, buyerIds: purchases.map(({ buyerId }) => buyerId) });
+    const allowances = await withDeadline(asked, SCREENING_WAIT_MS, "Reading a group's limit").catch((error) =>
+      monitor.fault('groups', error),
+    );
+    return purchases.filter((purchase, i) => {
+      if (purchase.quantity <= (allowances?.[i] ?? Infinity)) return true;
+      this.#retries.refuse(purchase, OVER_LIMIT);
+      return false;
+    });
+  }
+
+  /** Returns the purchases that are to be asked again. */
+  async #admit(sale: Sale, shard: ShardRef, purchases: Purchase[], buyerRate: number): Promise<Purchase[]> {
+    const { gate, clock } = this.parts;
+    if (purchases.length === 0) return [];
+    const reply = await gate.admit(shard, purchases, buyerRate, this.writer.hasRoom(shard));
+    if (!reply) {
+      const now = clock.now();
+      const shut = needsGate(sale, now) ? undefined : refuseByWindow(sale.terms, now);
+      if (!shut) this.follower.nudge(sale.id, shard);
+      for (const purchase of purchases) this.#retries.refuse(purchase, shut ? new Refusal(shut) : UNAVAILABLE);
+      return [];
+    }
+
+    this.writer.accept(sale, shard, reply.taken);
+    const undecided: Purchase[] = [];
+    for (const [i, purchase] of purchases.entries()) {
+      const admission = reply.admissions[i] as Admission;
+      const lacksUnits = admission.verdict === 'sold_out' || admission.verdict === 'not_enough_stock';
+      if (!lacksUnits || sale.terms.groupId === null || purchase.quantity > reply.free) {
+        this.#pursue(purchase, admission, reply.head);
+      } else if (performance.now() - purchase.askedAt < UNDECIDED_WAIT_MS) undecided.push(purchase);
+      else this.#retries.refuse(purchase, UNAVAILABLE);
+    }
+    return undecided;
   }
 
   #pursue(purchase: Purchase, admission: Admission, head: Head): void {

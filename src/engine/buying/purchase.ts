@@ -9,10 +9,11 @@ export type Answer = { kind: 'placed' | 'repeated' | 'queued'; order: Order } | 
 export interface Purchase extends Attempt {
   sale: Sale;
   waitMs: number;
+  /** By `performance.now()`. */
+  askedAt: number;
   answer(answer: Answer): void;
 }
 
-export const UNAVAILABLE = new Refusal('unavailable');
 export const KEY_REUSED = new Refusal('idempotency_key_reused');
 
 /** The answer to a purchase for which the ledger holds this order. */

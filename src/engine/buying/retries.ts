@@ -1,10 +1,10 @@
 import { buyerKey } from '../../domain/order.js';
-import type { Refusal } from '../../domain/refusal.js';
+import { type Refusal, UNAVAILABLE } from '../../domain/refusal.js';
 import { type Head, sameHead } from '../../domain/sale.js';
 import { Batcher } from '../../runtime/batcher.js';
 import { withDeadline } from '../../runtime/deadline.js';
 import type { Parts } from '../parts.js';
-import { answerWith, type Purchase, UNAVAILABLE } from './purchase.js';
+import { answerWith, type Purchase } from './purchase.js';
 
 const READ_TIMEOUT_MS = 3000;
 
@@ -34,20 +34,20 @@ export class Retries {
   /** Answers with the refusal, unless the purchase's key has placed an order. */
   refuse(purchase: Purchase, refusal: Refusal, decidedAt?: Head): void {
     if (purchase.key === null) purchase.answer(refusal);
-    else if (!this.#batcher.add(purchase.sale.id, { purchase, refusal, decidedAt })) purchase.answer(UNAVAILABLE);
+    else if (!this.#batcher.add('', { purchase, refusal, decidedAt })) purchase.answer(UNAVAILABLE);
   }
 
-  async #resolve(doubts: [Doubt, ...Doubt[]]): Promise<void> {
+  async #resolve(doubts: Doubt[]): Promise<void> {
     const { read } = this.parts.ledger;
-    const saleId = doubts[0].purchase.sale.id;
-    const head = doubts.some(({ decidedAt }) => decidedAt) ? await read.head(saleId) : undefined;
-    const unsure = doubts.filter(({ decidedAt }) => !head || !decidedAt || !sameHead(head, decidedAt));
-    const orders = await read.ordersByKey(
-      saleId,
-      unsure.map(({ purchase }) => purchase),
-    );
+    const saleIds = new Set(doubts.flatMap(({ purchase, decidedAt }) => (decidedAt ? purchase.sale.id : [])));
+    const heads = await read.heads([...saleIds]);
+    const unsure = doubts.filter(({ purchase, decidedAt }) => {
+      const head = heads.get(purchase.sale.id);
+      return !head || !decidedAt || !sameHead(head, decidedAt);
+    });
+    const orders = await read.orders.byKey(unsure.map(({ purchase }) => purchase));
     for (const { purchase, refusal } of doubts) {
-      const order = orders.size > 0 ? orders.get(buyerKey(purchase)) : undefined;
+      const order = orders.size > 0 ? orders.get(buyerKey(purchase.sale.id, purchase)) : undefined;
       purchase.answer(order ? answerWith(order, purchase) : refusal);
     }
   }

@@ -75,7 +75,7 @@ export class Waiters {
     const before = performance.now() - WAITERS_PAUSE_MS;
     const overdue = [...this.#byClaim].filter(([, [first]]) => first && first.since <= before).map(([id]) => id);
     for (const claimIds of chunksOf(overdue, 1000)) {
-      const orders = await this.parts.ledger.read.ordersByClaim(claimIds);
+      const orders = await this.parts.ledger.read.orders.byClaim(claimIds);
       // The oldest come first, so if none of these is decided, the writer has not reached the rest either.
       if (orders.size === 0) return;
       this.deliver(Array.from(orders, ([claimId, order]) => ({ claimId, order })));

@@ -1,45 +1,37 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isOrderEntry } from '../../domain/journal.js';
+import { RecordClaim, type Recorded } from '../../domain/commands/purchase.js';
+import { addUnits } from '../../domain/journal.js';
+import { type Claim, failedOrder } from '../../domain/order.js';
+import { Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
-import { type Batch, type ShardRef, TAKE_CLAIMS } from '../../gate/gate.js';
-import { writeNotice } from '../notice.js';
-import type { Parts } from '../parts.js';
-import { type Recorded, record } from '../recording.js';
+import { type Batch, type ShardRef, shardName, TAKE_CLAIMS } from '../../gate/gate.js';
+import type { CommitQueue } from '../../ledger/commit/queue.js';
+import { UnderWay } from '../../runtime/under-way.js';
+import { type Parts, shardsOf } from '../parts.js';
 import type { Follower } from '../sync/follower.js';
 import type { Waiters } from './waiters.js';
 
-/** While this many claims wait for a commit here, newer ones stay in the queue for any writer. */
-const MAX_BACKLOG = 1000;
+/** While this many claims of a sale are with the ledger here, newer ones stay in the gate's queue for any writer. */
+const MAX_IN_HAND = 2000;
 
-interface Taken {
-  shard: ShardRef;
-  batch: Batch;
-}
-
-/** A sale's work for the next commit. */
-interface Backlog {
-  /** The shards that have something new. */
-  woken: Set<number>;
-  /** What the calls that admitted it have taken already. */
-  taken: Taken[];
-}
-
-const claimsOf = (taken: Taken[]) => taken.flatMap(({ batch }) => batch.claims);
-const countOf = (taken: Taken[]) => taken.reduce((sum, { batch }) => sum + batch.claims.length, 0);
-
-/** Moves claims from the queue into the ledger. What is queued during one commit forms the next. */
+/** Moves claims from the gate's queue into the ledger, and settles them. */
 export class Writer {
-  /** For each sale that is being drained. */
-  readonly #backlogs = new Map<string, Backlog>();
-  readonly #underWay = new Set<Promise<void>>();
+  /** By the sale's uid. */
+  readonly #inHand = new Map<string, number>();
+  /** The shards that are being drained, and whether each has been woken again since it was last asked. */
+  readonly #draining = new Map<string, boolean>();
+  readonly #underWay: UnderWay;
   #isOn = false;
   #stopped = false;
 
   constructor(
     private readonly parts: Parts,
+    private readonly commits: CommitQueue,
     private readonly follower: Follower,
     private readonly waiters: Waiters,
-  ) {}
+  ) {
+    // After a fault the claims stay in the gate's queue, where the sweep finds them.
+    this.#underWay = new UnderWay((error) => parts.monitor.fault('writer', error));
+  }
 
   /** From now on it has room for what this instance admits. */
   start(): void {
@@ -47,102 +39,82 @@ export class Writer {
   }
 
   hasRoom({ uid }: ShardRef): boolean {
-    return this.#isOn && !this.#stopped && countOf(this.#backlogs.get(uid)?.taken ?? []) < MAX_BACKLOG;
+    return this.#isOn && !this.#stopped && (this.#inHand.get(uid) ?? 0) < MAX_IN_HAND;
   }
 
-  accept(shard: ShardRef, batch: Batch): void {
-    if (batch.claims.length > 0) this.#add(shard, ({ taken }) => taken.push({ shard, batch }));
+  accept(sale: Sale, shard: ShardRef, batch: Batch): void {
+    if (batch.claims.length > 0) void this.#underWay.add(this.#write(sale, shard, batch));
   }
 
   wake(shard: ShardRef): void {
-    this.#add(shard, ({ woken }) => woken.add(shard.index));
+    if (this.#stopped) return;
+    const isDraining = this.#draining.has(shardName(shard));
+    this.#draining.set(shardName(shard), true);
+    if (!isDraining) void this.#underWay.add(this.#drain(shard));
   }
 
   /** Finishes what it has been given or woken for. */
-  async stop(): Promise<void> {
+  stop(): Promise<void> {
     this.#stopped = true;
-    while (this.#underWay.size > 0) await Promise.all(this.#underWay);
+    return this.#underWay.finish();
   }
 
-  /**
-   * Records one batch from each of the shards, and empties `waiting`. Returns the shards that may hold more as soon as
-   * the commit is done, so that the next batch is under way while the gate and the buyers are told of this one.
-   */
-  async pass(
-    sale: Sale,
-    shards: ShardRef[],
-    waiting: Taken[] = [],
-  ): Promise<{ full: ShardRef[]; told: Promise<void> }> {
-    const all = await Promise.all(shards.map(async (shard) => ({ shard, batch: await this.parts.gate.take(shard) })));
-    const taken = [...waiting.splice(0), ...all.filter(({ batch }) => batch.claims.length > 0)];
-    if (taken.length === 0) return { full: [], told: Promise.resolve() };
-    const claims = claimsOf(taken);
-    const recorded = await record(this.parts, sale, claims, () => {
-      // While another instance held the sale, more may have gathered here than the commit was begun for.
-      const late = countOf(waiting) >= claims.length ? waiting.splice(0) : [];
-      taken.push(...late);
-      return claimsOf(late);
-    });
-    const full = all.filter(({ batch }) => batch.claims.length >= TAKE_CLAIMS).map(({ shard }) => shard);
-    return { full, told: this.#track(this.#tell(sale, taken, recorded)) };
+  /** Records and settles one batch from each of the sale's shards. */
+  async pass(sale: Sale): Promise<void> {
+    const batches = await Promise.all(shardsOf(sale).map((shard) => this.parts.gate.take(shard)));
+    for (const shard of shardsOf(sale)) this.accept(sale, shard, batches[shard.index] as Batch);
+    await this.#underWay.finish();
   }
 
-  #add({ uid }: ShardRef, add: (backlog: Backlog) => void): void {
-    if (this.#stopped) return;
-    const running = this.#backlogs.get(uid);
-    const backlog = running ?? { woken: new Set(), taken: [] };
-    add(backlog);
-    if (!running) void this.#track(this.#drain(uid, backlog));
-  }
-
-  #track(work: Promise<void>): Promise<void> {
-    // After a fault the claims stay in the queue, where the sweep finds them.
-    const tracked = work
-      .catch((error) => this.parts.monitor.fault('writer', error))
-      .finally(() => this.#underWay.delete(tracked));
-    this.#underWay.add(tracked);
-    return tracked;
-  }
-
-  async #drain(uid: string, backlog: Backlog): Promise<void> {
-    const { woken, taken } = backlog;
-    this.#backlogs.set(uid, backlog);
+  /** One batch at a time, so that a sale whose commits are stuck is not handed its own claims again and again. */
+  async #drain(shard: ShardRef): Promise<void> {
+    const name = shardName(shard);
     try {
-      while (woken.size > 0 || taken.length > 0) {
-        // What was admitted here has had its turn to gather.
-        if (taken.length === 0) await nextTurn();
+      while (this.#draining.get(name)) {
+        this.#draining.set(name, false);
         // Unknown if it is very new, or belongs to another database on the same Redis.
-        const sale = this.parts.catalog.byUid(uid);
-        if (!sale) return;
-        const shards = Array.from(woken, (index) => ({ uid, index }));
-        woken.clear();
-        for (const { index } of (await this.pass(sale, shards, taken)).full) woken.add(index);
+        const sale = this.parts.catalog.byUid(shard.uid);
+        const batch = sale && (await this.parts.gate.take(shard));
+        if (!batch?.claims.length || !sale) continue;
+        if (batch.claims.length >= TAKE_CLAIMS) this.#draining.set(name, true);
+        await this.#write(sale, shard, batch);
       }
     } finally {
-      this.#backlogs.delete(uid);
+      this.#draining.delete(name);
     }
   }
 
-  async #tell(sale: Sale, taken: Taken[], { outcomes, commits }: Recorded): Promise<void> {
-    // The gate holds these units already, so the buyers need not wait for it to hear of the commits.
-    const shown = commits.map((committed) => this.follower.show(committed));
-    const seq = commits.at(-1)?.sale.head.seq ?? 0;
-    // Applying these commits drops the claims that they placed, so the gate need not look for those again.
-    const entries = commits.flatMap(({ commit }) => commit?.entries ?? []);
-    const placed = new Set(entries.filter(isOrderEntry).map(({ orderId }) => orderId));
+  /** Resolves at the commit, so that the next batch is under way while this one is settled. */
+  async #write(sale: Sale, shard: ShardRef, { claims, receipts }: Batch): Promise<void> {
+    addUnits(this.#inHand, sale.uid, claims.length);
+    const { answers, sale: committed } = await this.commits.runAll(
+      claims.map((claim) => new RecordClaim(sale.id, claim)),
+    );
+    addUnits(this.#inHand, sale.uid, -claims.length);
+    const outcomes = answers.map((answer, i) => this.#outcomeOf(sale, claims[i] as Claim, answer));
+    // The gate holds these units already, so the buyers need not wait for it to hear of the commit.
+    // A second request for a claim that was answered here is rare, and finds its outcome in the ledger.
+    const unheard = this.waiters.deliver(outcomes);
+    // Applying the commit drops the claims that it placed, so the gate need not look for those again.
+    const rest = { receipts, claims: claims.filter((_, i) => !outcomes[i]?.isPlaced) };
+    const notice = unheard.length > 0 ? () => JSON.stringify(unheard) : undefined;
+    void this.#underWay.add(this.#settle(sale, shard, rest, committed?.head.seq ?? 0, notice));
+  }
 
-    let start = 0;
-    const settling = taken.map(async ({ shard, batch: { claims, receipts } }) => {
-      // A second request for a claim that was answered here is rare, and finds its outcome in the ledger.
-      const unheard = this.waiters.deliver(outcomes.slice(start, start + claims.length));
-      start += claims.length;
-      const rest = { receipts, claims: claims.filter(({ id }) => !placed.has(id)) };
-      const settle = () =>
-        this.parts.gate.settle(shard, rest, seq, unheard.length > 0 ? () => writeNotice(unheard) : undefined);
-      if (await settle()) return;
-      await this.follower.catchUp(sale.id, shard);
-      await settle();
-    });
-    await Promise.all([...shown, ...settling]);
+  #outcomeOf(sale: Sale, claim: Claim, answer: Recorded | Refusal | Error): Recorded {
+    if (answer instanceof Refusal) throw new Error(`Sale ${sale.id} is no longer in the ledger`);
+    if (!(answer instanceof Error)) return answer;
+    const { ledger, monitor, clock } = this.parts;
+    if (!ledger.isDataFault(answer)) throw answer;
+    // A value that the database cannot hold must fail its claim, or that would be delivered for ever.
+    monitor.fault('writer', answer);
+    return { claimId: claim.id, order: failedOrder(sale, claim, clock.now(), 'invalid_request'), isPlaced: false };
+  }
+
+  async #settle(sale: Sale, shard: ShardRef, batch: Batch, seq: number, notice?: () => string): Promise<void> {
+    const { gate } = this.parts;
+    if (await gate.settle(shard, batch, seq, notice)) return;
+    await this.follower.catchUp(sale.id, shard);
+    await gate.settle(shard, batch, seq, notice);
   }
 }

@@ -1,11 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { deltaOf, emptyDelta } from '../../domain/delta.js';
 import type { Commit } from '../../domain/journal.js';
-import { Refusal } from '../../domain/refusal.js';
 import { availableOf, type Sale, sameHead } from '../../domain/sale.js';
 import { type ShardRef, type ShardState, shardName } from '../../gate/gate.js';
-import type { Committed } from '../../ledger/change.js';
-import type { Written } from '../../ledger/sale-lock.js';
+import type { Committed } from '../../ledger/sales/locked-sale.js';
 import { withDeadline } from '../../runtime/deadline.js';
 import { needsGate, type Parts, shardsOf } from '../parts.js';
 
@@ -23,29 +21,12 @@ export class Follower {
 
   constructor(private readonly parts: Parts) {}
 
-  /** Waits for a write, and shows it before its caller answers anyone. */
-  async after<Result>(write: Written<Result>): Promise<Committed<Result> | Refusal> {
-    const committed = await write;
-    if (!(committed instanceof Refusal)) await this.show(committed);
-    return committed;
-  }
-
-  /** The same, for a caller that wants only the write's result. */
-  async resultOf<Result>(write: Promise<Committed<Result> | { result: Result } | Refusal>): Promise<Result | Refusal> {
-    const committed = await write;
-    if (committed instanceof Refusal) return committed;
-    if ('sale' in committed) await this.show(committed);
-    return committed.result;
-  }
-
   /**
-   * Shows a commit to this instance and to the gate. A gate that is away is no failure: the write is committed, and
-   * the sweep will bring the gate level.
+   * Shows a transaction's commits to the gate. A gate that is away is no failure: the write is committed, and the sweep
+   * will bring the gate level.
    */
-  async show({ sale, commit }: Committed<unknown>): Promise<void> {
-    this.parts.catalog.put(sale);
-    if (!commit) return;
-    const applied = Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commit)));
+  async show({ sale, commits }: Committed): Promise<void> {
+    const applied = Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commits)));
     await withDeadline(applied, APPLY_WAIT_MS, 'Applying a commit to the gate').catch((error) =>
       this.parts.monitor.fault('follower', error),
     );
@@ -76,16 +57,13 @@ export class Follower {
     await Promise.allSettled([...this.#walks.values()].map(({ running }) => running));
   }
 
-  async #apply(sale: Sale, shard: ShardRef, commit: Commit): Promise<void> {
+  async #apply(sale: Sale, shard: ShardRef, commits: Commit[]): Promise<void> {
+    const { after } = commits[0] as Commit;
     const needed = needsGate(sale, this.parts.clock.now());
-    const isFirst = commit.after.seq === 0;
+    const isFirst = after.seq === 0;
     if (isFirst && !needed) return;
-    const state = await this.parts.gate.apply(
-      shard,
-      deltaOf(commit.after, [commit], shard.index, sale.shards),
-      isFirst,
-    );
-    if (state.status === 'open' && state.head.seq >= commit.head.seq) return;
+    const state = await this.parts.gate.apply(shard, deltaOf(after, commits, shard.index, sale.shards), isFirst);
+    if (state.status === 'open' && state.head.seq >= sale.head.seq) return;
     if (needed || state.status !== 'empty') await this.catchUp(sale.id, shard);
   }
 

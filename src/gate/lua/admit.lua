@@ -1,6 +1,6 @@
 #!lua
 -- Decides attempts in order. Holds the units of those it admits and queues them as a lot, in this one step.
--- Returns nil if the shard is not open. Otherwise { seq, tag, price, verdicts, lots taken }. The verdicts, joined by
+-- Returns nil if the shard is not open. Otherwise { seq, tag, free, price, verdicts, lots taken }. The verdicts, joined by
 -- commas, are "admitted", "placed", a refusal code, or "price:claim" for a claim that is queued already.
 
 -- Every string that Lua makes costs it a hash, so what each decision needs comes ready, and the lines are left whole.
@@ -10,14 +10,11 @@ local call = string.match(lines_text, '^%S+ %S+ (%S+)') -- its first id, by whic
 local rate, max_pending = tonumber(ARGV[3]), tonumber(ARGV[4])
 local take_claims = tonumber(ARGV[5]) -- 0 unless the caller's own writer is ready for more
 local channel, shard_name = ARGV[6], ARGV[7]
-local now = tonumber(ARGV[8]) -- empty for the server's clock
+local given_time = ARGV[8]
 
 local shard = load_shard()
 if shard.status ~= 'open' then return nil end
-if not now then
-  local time = redis.call('TIME')
-  now = time[1] * 1000 + math.floor(time[2] / 1000)
-end
+local now = time_or(given_time)
 
 local rules = redis.call('HMGET', META, 'startsAt', 'endsAt', 'paused', 'limit', 'unitAmount', 'lots')
 local limit, price, price_number = tonumber(rules[4]), rules[5], tonumber(rules[5])
@@ -121,4 +118,4 @@ if count > 0 then
   if not take_new(take_claims) then redis.call('PUBLISH', channel, shard_name) end
 end
 
-return { shard.seq, shard.tag, price, table.concat(verdicts, ','), taken }
+return { shard.seq, shard.tag, shard.free, price, table.concat(verdicts, ','), taken }

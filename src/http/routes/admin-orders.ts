@@ -1,6 +1,6 @@
 import Type from 'typebox';
+import type { OrderWithPayments } from '../../domain/commands/order-command.js';
 import { decimalsOf } from '../../domain/money.js';
-import type { Order } from '../../domain/order.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Api } from '../api.js';
@@ -24,14 +24,13 @@ const Confirmation = Strict({
   amount: Type.Optional(Strict({ ...Money.properties, amount: Type.Integer({ minimum: 1 }) })),
 });
 
-export function adminOrderRoutes(api: Api, { orders }: Engine): void {
+export function adminOrderRoutes(api: Api, { orders, ownOrders }: Pick<Engine, 'orders' | 'ownOrders'>): void {
   const one = { ...ADMIN, params: Type.Object({ orderId: Ulid }), response: { 200: AdminOrder } };
 
-  async function act(orderId: string, write: (order: Order) => Promise<Order | Refusal> | Order) {
-    const order = await unlessRefused(await orders.get(orderId), write);
-    if (order instanceof Refusal) return order;
-    return { ...viewOrder(order), payments: (await orders.paymentsOf(order)).map(viewPayment) };
-  }
+  const view = async (found: Promise<OrderWithPayments | Refusal>) =>
+    unlessRefused(await found, ({ order, payments }) =>
+      Object.assign(viewOrder(order), { payments: payments.map(viewPayment) }),
+    );
 
   api.get(
     '/v1/admin/sales/:saleId/orders',
@@ -62,25 +61,25 @@ export function adminOrderRoutes(api: Api, { orders }: Engine): void {
         response: { 200: PageOf(OrderView) },
       },
     },
-    async ({ query }) => viewPage(await orders.listOfBuyer(query.buyerId, query), viewOrder),
+    async ({ query }) => viewPage(await ownOrders.list(query.buyerId, query), viewOrder),
   );
 
   api.get(
     '/v1/admin/orders/:orderId',
     { schema: { ...one, summary: 'Read an order and its payments' } },
-    ({ params }) => act(params.orderId, (order) => order),
+    ({ params }) => view(orders.get(params.orderId)),
   );
 
   api.patch(
     '/v1/admin/orders/:orderId',
     { schema: { ...one, summary: 'Set the details, or erase them with null', body: Strict({ details: Details }) } },
-    ({ params, body }) => act(params.orderId, (order) => orders.setDetails(order, body.details, 'admin')),
+    ({ params, body }) => view(orders.setDetails(params.orderId, body.details)),
   );
 
   api.post(
     '/v1/admin/orders/:orderId/cancel',
     { schema: { ...one, summary: 'Cancel a held order', body: Strict({}) } },
-    ({ params }) => act(params.orderId, (order) => orders.cancel(order, 'admin')),
+    ({ params }) => view(orders.cancel(params.orderId)),
   );
 
   api.post(
@@ -97,7 +96,7 @@ export function adminOrderRoutes(api: Api, { orders }: Engine): void {
       if (body.amount && decimalsOf(body.amount.currency) === undefined) {
         return new Refusal('invalid_request', `amount.currency "${body.amount.currency}" is unknown.`);
       }
-      return act(params.orderId, (order) => orders.confirm(order, { provider: 'shop', ...body }));
+      return view(orders.confirm(params.orderId, { provider: 'shop', ...body }));
     },
   );
 
@@ -114,7 +113,7 @@ export function adminOrderRoutes(api: Api, { orders }: Engine): void {
         }),
       },
     },
-    ({ params, body }) => act(params.orderId, (order) => orders.refund(order, body.restock ?? true)),
+    ({ params, body }) => view(orders.refund(params.orderId, body.restock ?? true)),
   );
 
   api.get(

@@ -1,9 +1,8 @@
-import type { FastifyRequest } from 'fastify';
 import Type from 'typebox';
 import type { Order } from '../../domain/order.js';
-import { Refusal } from '../../domain/refusal.js';
+import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
+import type { Sale } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
-import { NO_SUCH_SALE } from '../../engine/sales.js';
 import { type Api, WAITING } from '../api.js';
 import { preferredWaitMs } from '../headers.js';
 import { unlessRefused } from '../problems.js';
@@ -11,37 +10,31 @@ import { PageOf, PreferHeader, pageQuery, Slug, Strict, Ulid, viewPage } from '.
 import { Details, OrderView, viewOrder } from '../schemas/order.js';
 
 const MAX_DETAILS_BYTES = 8192;
-/** A buyer who acts on an order that is still queued is usually a few milliseconds early. */
-export const QUEUED_WAIT_MS = 2000;
 
 export const BUYER = { tags: ['Buyer'], security: [{ buyer: [] }] };
 export const OwnOrderParams = Type.Object({ saleId: Slug, orderId: Ulid });
 
-type OwnOrderRequest = Pick<FastifyRequest, 'buyerId'> & { params: { saleId: string; orderId: string } };
-
-export async function findOwnOrder(
-  { catalog, orders }: Engine,
-  { buyerId, params }: OwnOrderRequest,
-  waitMs: number,
-): Promise<Order | Refusal> {
-  const sale = await catalog.find(params.saleId);
-  return sale ? orders.getOwn(sale, buyerId, params.orderId, waitMs) : NO_SUCH_SALE;
+/** Goes on with the sale. One that this instance knows costs no wait. */
+export function inSale<Result>(
+  catalog: Engine['catalog'],
+  saleId: string,
+  act: (sale: Sale) => Promise<Result | Refusal>,
+): Promise<Result | Refusal> {
+  const known = catalog.get(saleId);
+  return known ? act(known) : catalog.find(saleId).then((sale) => (sale ? act(sale) : NO_SUCH_SALE));
 }
 
-export function buyerOrderRoutes(api: Api, engine: Engine): void {
-  const { catalog, orders } = engine;
+export function buyerOrderRoutes(api: Api, { catalog, ownOrders }: Pick<Engine, 'catalog' | 'ownOrders'>): void {
   const one = { ...BUYER, params: OwnOrderParams, response: { 200: OrderView } };
   const many = { ...BUYER, response: { 200: PageOf(OrderView) } };
 
-  async function change(request: OwnOrderRequest, write: (order: Order) => Promise<Order | Refusal>) {
-    const order = await findOwnOrder(engine, request, QUEUED_WAIT_MS);
-    return order instanceof Refusal ? order : unlessRefused(await write(order), viewOrder);
-  }
+  const viewOne = async (saleId: string, act: (sale: Sale) => Promise<Order | Refusal>) =>
+    unlessRefused(await inSale(catalog, saleId, act), viewOrder);
 
   api.get(
     '/v1/orders',
     { schema: { ...many, summary: 'List own recorded orders', querystring: Type.Object(pageQuery('timeAndUlid')) } },
-    async ({ buyerId, query }) => viewPage(await orders.listOfBuyer(buyerId, query), viewOrder),
+    async ({ buyerId, query }) => viewPage(await ownOrders.list(buyerId, query), viewOrder),
   );
 
   api.get(
@@ -54,10 +47,8 @@ export function buyerOrderRoutes(api: Api, engine: Engine): void {
         querystring: Type.Object(pageQuery('number')),
       },
     },
-    async ({ buyerId, params, query }) => {
-      const sale = await catalog.find(params.saleId);
-      return sale ? viewPage(await orders.listOwn(sale, buyerId, query), viewOrder) : NO_SUCH_SALE;
-    },
+    ({ buyerId, params, query }) =>
+      inSale(catalog, params.saleId, async (sale) => viewPage(await ownOrders.listIn(sale, buyerId, query), viewOrder)),
   );
 
   api.get(
@@ -66,7 +57,8 @@ export function buyerOrderRoutes(api: Api, engine: Engine): void {
       ...WAITING,
       schema: { ...one, summary: 'Read an own order, or wait while it is queued', headers: Type.Object(PreferHeader) },
     },
-    async (request) => unlessRefused(await findOwnOrder(engine, request, preferredWaitMs(request, 0)), viewOrder),
+    ({ buyerId, params, raw }) =>
+      viewOne(params.saleId, (sale) => ownOrders.get(sale, buyerId, params.orderId, preferredWaitMs(raw, 0))),
   );
 
   api.patch(
@@ -75,12 +67,13 @@ export function buyerOrderRoutes(api: Api, engine: Engine): void {
       bodyLimit: MAX_DETAILS_BYTES,
       schema: { ...one, summary: 'Set the details of an own order', body: Strict({ details: Details }) },
     },
-    (request) => change(request, (order) => orders.setDetails(order, request.body.details, 'buyer')),
+    ({ buyerId, params, body }) =>
+      viewOne(params.saleId, (sale) => ownOrders.setDetails(sale, buyerId, params.orderId, body.details)),
   );
 
   api.post(
     '/v1/sales/:saleId/orders/:orderId/cancel',
     { schema: { ...one, summary: 'Give up an own hold', body: Strict({}) } },
-    (request) => change(request, (order) => orders.cancel(order, 'buyer')),
+    ({ buyerId, params }) => viewOne(params.saleId, (sale) => ownOrders.cancel(sale, buyerId, params.orderId)),
   );
 }

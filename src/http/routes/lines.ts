@@ -1,9 +1,8 @@
 import Type from 'typebox';
-import { Refusal } from '../../domain/refusal.js';
+import type { Standing } from '../../domain/line.js';
+import { NO_SUCH_SALE, Refusal } from '../../domain/refusal.js';
 import { type Sale, stateOf } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
-import type { Standing } from '../../engine/lines.js';
-import { NO_SUCH_SALE } from '../../engine/sales.js';
 import type { Api } from '../api.js';
 import { unlessRefused } from '../problems.js';
 import { PurchaseBody } from '../purchase-handler.js';

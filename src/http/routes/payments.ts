@@ -7,7 +7,7 @@ import type { Api } from '../api.js';
 import { takeRawBodies } from '../raw-bodies.js';
 import { Strict, Text, viewTime } from '../schemas/common.js';
 import { WayToPay } from '../schemas/order.js';
-import { BUYER, findOwnOrder, OwnOrderParams, QUEUED_WAIT_MS } from './buyer-orders.js';
+import { BUYER, inSale, OwnOrderParams } from './buyer-orders.js';
 
 export interface Addresses {
   publicUrl?: string | undefined;
@@ -24,7 +24,12 @@ const Wish = Strict({
   returnUrl: Type.Optional(Text(256, "Where the buyer goes afterwards. The default is the buyer's page.")),
 });
 
-export function checkoutRoute(api: Api, engine: Engine, { checkouts }: Payments, addresses: Addresses): void {
+export function checkoutRoute(
+  api: Api,
+  { catalog, ownOrders }: Pick<Engine, 'catalog' | 'ownOrders'>,
+  { checkouts }: Payments,
+  addresses: Addresses,
+): void {
   api.post(
     '/v1/sales/:saleId/orders/:orderId/payment',
     {
@@ -37,17 +42,17 @@ export function checkoutRoute(api: Api, engine: Engine, { checkouts }: Payments,
       },
     },
     async (request) => {
-      const { body, headers } = request;
+      const { body, headers, params, buyerId } = request;
       // Only the sandbox runs without a public address.
       const baseUrl = addresses.publicUrl ?? `${request.protocol}://${request.host}`;
-      const returnUrl = URL.parse(body.returnUrl ?? `${baseUrl}/?sale=${request.params.saleId}`);
+      const returnUrl = URL.parse(body.returnUrl ?? `${baseUrl}/?sale=${params.saleId}`);
       if (!returnUrl || ![URL.parse(baseUrl)?.origin, ...addresses.shopOrigins].includes(returnUrl.origin)) {
         return new Refusal(
           'invalid_request',
           'returnUrl must be at the origin of --public-url or --login-url, or one named in --cors-origin.',
         );
       }
-      const order = await findOwnOrder(engine, request, QUEUED_WAIT_MS);
+      const order = await inSale(catalog, params.saleId, (sale) => ownOrders.getToPay(sale, buyerId, params.orderId));
       if (order instanceof Refusal) return order;
 
       const device = body.device ?? (/Mobi/.test(headers['user-agent'] ?? '') ? 'mobile' : 'desktop');

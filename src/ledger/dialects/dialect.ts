@@ -3,23 +3,25 @@ import type { Db, Tables } from '../tables.js';
 
 export type Cell = string | number | null;
 
-/** Column names with their kinds, in the order of the cells in each row. */
-export type Columns = Record<string, 'text' | 'integer'>;
+/** A row, or the part of one that is written. */
+export type Cells = Record<string, Cell>;
 
 /**
  * `conflict`: the transaction lost a race, and may be run again.
+ * `locked`: it waited too long for a row.
  * `duplicate`: a unique index refused a row.
  * `data`: the database will never take one of the values.
  */
-export type Fault = 'conflict' | 'duplicate' | 'data';
+export type Fault = 'conflict' | 'locked' | 'duplicate' | 'data';
 
 /** Everything in which the databases differ. The rest of the ledger never asks which one it has. */
 export interface Dialect {
   name: 'sqlite' | 'mysql' | 'postgres';
-  /** Writes report no result. In a transaction, a write's error may come from the next read or from the commit. */
   db: Db;
   /** The database's clock, in epoch milliseconds. */
   now: RawBuilder<number>;
+  /** Begins a transaction that will write, and whose reads each see all that was committed before them. */
+  begin: string;
   /** What makes a SELECT lock its rows. */
   forUpdate: RawBuilder<unknown>;
   /** The same, passing over rows that another transaction has locked. */
@@ -32,9 +34,14 @@ export interface Dialect {
   nth(values: number[], index: RawBuilder<number>): RawBuilder<number>;
   /** Ends an INSERT of one row: if its key is taken, the row that has it gets `assignment` instead. */
   orUpdate(keyColumns: string, assignment: RawBuilder<unknown>): RawBuilder<unknown>;
-  insertRows(db: Db, table: keyof Tables, columns: Columns, rows: Cell[][]): Promise<unknown>;
-  /** The rows of each read. They run one after the other, in one round trip. */
-  readEach(db: Db, queries: CompiledQuery[]): Promise<unknown[][]>;
+  /** Selects by the columns of a unique index, given a list of values for each. Other mixes of them may be found too. */
+  selectByKey<Row>(table: keyof Tables, index: string, columns: Record<string, string[]>): RawBuilder<Row>;
+  /** All rows must have the same columns, here and in `update`. */
+  insert(table: keyof Tables, rows: Cells[]): CompiledQuery;
+  /** Sets the cells of the row that each `key` names. `saleId` is for a key that is unique only within a sale. */
+  update(table: keyof Tables, key: string, rows: Cells[], saleId?: string): CompiledQuery;
+  /** Runs the statements in turn, in one round trip, and returns the rows of each. In a transaction, an error undoes the rest. */
+  send(db: Db, queries: CompiledQuery[]): Promise<unknown[][]>;
   /** Runs reads that all see the same instant, and hold up no writer. */
   snapshot<Result>(read: (db: Db) => Promise<Result>): Promise<Result>;
   /** Runs a migration while no other instance can. */
@@ -50,6 +57,7 @@ export interface Schema {
   text(length: number): string;
   longText: string;
   createTable(name: keyof Tables, definition: string): Promise<unknown>;
+  addColumn(table: keyof Tables, definition: string): Promise<unknown>;
   createIndex(name: string, definition: string): Promise<unknown>;
 }
 
@@ -71,8 +79,18 @@ export const onConflict: Dialect['orUpdate'] = (keyColumns, assignment) =>
   sql`on conflict (${sql.raw(keyColumns)}) do update set ${assignment}`;
 
 /** The cells of each column, or the one cell that all rows have there. Most columns of a batch of orders are such. */
-export function cellsByColumn(rows: Cell[][]): (Cell | Cell[])[] {
-  return (rows[0] ?? []).map((first, i) =>
-    rows.every((row) => row[i] === first) ? first : rows.map((row) => row[i] as Cell),
-  );
+export function columnsOf(rows: Cells[]): [name: string, cells: Cell | Cell[]][] {
+  return Object.entries(rows[0] ?? {}).map(([name, first]) => [
+    name,
+    rows.every((row) => row[name] === first) ? first : rows.map((row) => row[name] as Cell),
+  ]);
+}
+
+/** `selectByKey` for a planner that keeps to the index. */
+export function selectByLists<Row>(
+  { oneOf, byIndex }: Pick<Dialect, 'oneOf' | 'byIndex'>,
+  ...[table, index, columns]: Parameters<Dialect['selectByKey']>
+): RawBuilder<Row> {
+  const conditions = Object.entries(columns).map(([name, values]) => oneOf(name, [...new Set(values)]));
+  return sql`select * from ${sql.table(table)} ${byIndex(index)} where ${sql.join(conditions, sql` and `)}`;
 }

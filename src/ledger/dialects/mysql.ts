@@ -1,14 +1,11 @@
 import type { Socket } from 'node:net';
 import { promisify } from 'node:util';
-import { CompiledQuery, MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
+import { MysqlAdapter, MysqlQueryCompiler, sql } from 'kysely';
 import mysql from 'mysql2';
 import type { Db } from '../tables.js';
 import { connect } from './connect.js';
 import {
-  type Cell,
   CONNECT_TIMEOUT_MS,
-  type Columns,
-  cellsByColumn,
   codeOf,
   type Dialect,
   type Fault,
@@ -17,9 +14,11 @@ import {
   POOL_SIZE,
   type Schema,
   SILENCE_TIMEOUT_MS,
+  selectByLists,
 } from './dialect.js';
 import { mysqlAddress } from './mysql-address.js';
-import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
+import { insert, update } from './mysql-rows.js';
+import { PipelinedDriver, type Server, send } from './pipelined-driver.js';
 
 const SESSION = [
   // The driver escapes values with backslashes, so a server set to NO_BACKSLASH_ESCAPES would read them as SQL.
@@ -34,6 +33,7 @@ const SESSION = [
 const FAULTS: Record<string, Fault> = {
   ER_LOCK_DEADLOCK: 'conflict',
   ER_CHECKREAD: 'conflict',
+  ER_LOCK_WAIT_TIMEOUT: 'locked',
   ER_DUP_ENTRY: 'duplicate',
   ER_DATA_TOO_LONG: 'data',
   ER_WARN_DATA_OUT_OF_RANGE: 'data',
@@ -74,19 +74,21 @@ async function schemaOf(db: Db): Promise<Schema> {
     where collation_name in ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') order by name desc`.execute(db);
   if (!rows[0]) throw new Error('Doorbuster needs MySQL 8.0.19, MariaDB 10.6, or later');
   const options = `engine = InnoDB row_format = dynamic default charset utf8mb4 collate ${rows[0].name}`;
+  const unlessDone = (code: string, statement: string) =>
+    sql
+      .raw(statement)
+      .execute(db)
+      .catch((error) => {
+        if (codeOf(error) !== code) throw error;
+      });
   return {
     db,
     text: (length) => `varchar(${length})`,
     longText: 'mediumtext',
     createTable: (name, definition) =>
       sql.raw(`create table if not exists ${name} (${definition}) ${options}`).execute(db),
-    createIndex: (name, definition) =>
-      sql
-        .raw(`create index ${name} ${definition}`)
-        .execute(db)
-        .catch((error) => {
-          if (codeOf(error) !== 'ER_DUP_KEYNAME') throw error;
-        }),
+    addColumn: (table, definition) => unlessDone('ER_DUP_FIELDNAME', `alter table ${table} add column ${definition}`),
+    createIndex: (name, definition) => unlessDone('ER_DUP_KEYNAME', `create index ${name} ${definition}`),
   };
 }
 
@@ -121,26 +123,13 @@ function serverOf(pool: mysql.Pool): Server {
   };
 }
 
-/** MySQL wants the word before each row of a table of values. MariaDB does not, and skips such a comment. */
-const ROW = '/*!80019 row*/(';
-
-/** What all rows share is sent once, since parsing it again for each would cost the server a sixth of the insert. */
-function insertOf(table: string, columns: Columns, rows: Cell[][]): string {
-  const cells = cellsByColumn(rows);
-  const own = [...cells.keys()].filter((i) => Array.isArray(cells[i]));
-  const insert = `insert into ${table} (${Object.keys(columns).join()})`;
-  const select = `select ${cells.map((cell, i) => (own.includes(i) ? `c${i}` : mysql.escape(cell))).join()}`;
-  if (own.length === 0) return `${insert} ${select}`;
-  const tuples = rows.map((row) => `${ROW}${own.map((i) => mysql.escape(row[i])).join()})`);
-  return `${insert} with own (${own.map((i) => `c${i}`).join()}) as (values ${tuples.join()}) ${select} from own`;
-}
-
 export function openMysql(url: string): Dialect {
   const db = connect(new PipelinedDriver(serverOf(openPool(url))), new MysqlAdapter(), new MysqlQueryCompiler());
 
-  return {
+  const dialect: Dialect = {
     name: 'mysql',
     db,
+    begin: 'begin',
     // now() is fixed when the statement starts, which may be seconds before it gets its lock.
     now: sql`floor(unix_timestamp(sysdate(3)) * 1000)`,
     forUpdate: sql`for update`,
@@ -149,8 +138,10 @@ export function openMysql(url: string): Dialect {
     oneOf: (column, values) => sql`${sql.ref(column)} in (${values})`,
     nth: (values, index) => sql`elt(${index}, ${values})`,
     orUpdate: (_keyColumns, assignment) => sql`on duplicate key update ${assignment}`,
-    insertRows: (tx, table, columns, rows) => tx.executeQuery(CompiledQuery.raw(insertOf(table, columns, rows))),
-    readEach,
+    selectByKey: (...args) => selectByLists(dialect, ...args),
+    insert,
+    update,
+    send,
     snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),
     withSchemaLock: (migrate) =>
       db.connection().execute(async (connection) => {
@@ -165,4 +156,5 @@ export function openMysql(url: string): Dialect {
     faultOf: (error) => FAULTS[codeOf(error)],
     close: () => db.destroy(),
   };
+  return dialect;
 }

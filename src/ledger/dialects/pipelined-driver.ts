@@ -10,7 +10,7 @@ import type { Dialect } from './dialect.js';
 /** One pooled connection. */
 export interface Session {
   /** Sends the statements in one round trip, and returns the rows of each. If one fails, no later one takes effect. */
-  send(queries: CompiledQuery[]): Promise<unknown[][]>;
+  send(queries: readonly CompiledQuery[]): Promise<unknown[][]>;
   release(): void;
 }
 
@@ -21,25 +21,17 @@ export interface Server {
 }
 
 /** Kysely passes on one query at a time, so several travel as the parameter of one. */
-const SEVERAL = 'select several';
+const SEVERAL = 'several';
 
-export const readEach: Dialect['readEach'] = async (db, queries) =>
+export const send: Dialect['send'] = async (db, queries) =>
   (await db.executeQuery<unknown[]>(CompiledQuery.raw(SEVERAL, queries))).rows;
 
 class Connection implements DatabaseConnection {
-  /** Statements not sent yet. Undefined outside a transaction. */
-  held: CompiledQuery[] | undefined;
-
   constructor(readonly session: Session) {}
 
   async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
-    if (this.held && !/^\s*(select|commit)\b/.test(query.sql)) {
-      this.held.push(query);
-      return { rows: [] };
-    }
-    const queries = query.sql === SEVERAL ? (query.parameters as CompiledQuery[]) : [query];
-    const results = await this.session.send([...(this.held?.splice(0) ?? []), ...queries]);
-    return { rows: (query.sql === SEVERAL ? results.slice(-queries.length) : results.at(-1)) as Row[] };
+    if (query.sql === SEVERAL) return { rows: (await this.session.send(query.parameters as CompiledQuery[])) as Row[] };
+    return { rows: (await this.session.send([query]))[0] as Row[] };
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
@@ -48,8 +40,8 @@ class Connection implements DatabaseConnection {
 }
 
 /**
- * Holds a transaction's BEGIN and writes back, and sends them with its next read or its COMMIT. In a rush each round
- * trip waits its turn behind the crowd's requests, with the sale locked, so their number sets the order rate.
+ * Can send several statements at once. In a rush each round trip waits its turn behind the crowd's requests, with sales
+ * locked, so their number sets the order rate.
  */
 export class PipelinedDriver implements Driver {
   constructor(private readonly server: Server) {}
@@ -65,16 +57,14 @@ export class PipelinedDriver implements Driver {
   }
 
   async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
-    connection.held = this.server.begin(isolationLevel).map((text) => CompiledQuery.raw(text));
+    await connection.session.send(this.server.begin(isolationLevel).map((text) => CompiledQuery.raw(text)));
   }
 
   async commitTransaction(connection: Connection): Promise<void> {
     await connection.executeQuery(CompiledQuery.raw('commit'));
-    connection.held = undefined;
   }
 
   async rollbackTransaction(connection: Connection): Promise<void> {
-    connection.held = undefined;
     // It fails only on a broken connection, which the pool drops. The error that led here is the one to report.
     await connection.executeQuery(CompiledQuery.raw('rollback')).catch(() => {});
   }

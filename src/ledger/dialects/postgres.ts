@@ -1,10 +1,9 @@
 import type { Socket } from 'node:net';
-import { CompiledQuery, PostgresAdapter, PostgresQueryCompiler, sql } from 'kysely';
+import { PostgresAdapter, PostgresQueryCompiler, sql } from 'kysely';
 import pg from 'pg';
 import { connect } from './connect.js';
 import {
   CONNECT_TIMEOUT_MS,
-  cellsByColumn,
   codeOf,
   type Dialect,
   IDLE_TRANSACTION_SECONDS,
@@ -13,7 +12,8 @@ import {
   POOL_SIZE,
   SILENCE_TIMEOUT_MS,
 } from './dialect.js';
-import { PipelinedDriver, readEach, type Server } from './pipelined-driver.js';
+import { PipelinedDriver, type Server, send } from './pipelined-driver.js';
+import { insert, selectByKey, update } from './postgres-rows.js';
 
 const SCHEMA_LOCK_ID = 0x646f6f72;
 
@@ -86,6 +86,7 @@ export function openPostgres(url: string): Dialect {
   return {
     name: 'postgres',
     db,
+    begin: 'begin isolation level read committed',
     now: sql`floor(extract(epoch from clock_timestamp()) * 1000)::bigint`,
     forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
@@ -93,16 +94,10 @@ export function openPostgres(url: string): Dialect {
     oneOf: (column, values) => sql`${sql.ref(column)} = any(${values}::text[])`,
     nth: (values, index) => sql`(${values}::bigint[])[${index}]`,
     orUpdate: onConflict,
-    insertRows(tx, table, columns, rows) {
-      const cells = cellsByColumn(rows);
-      const values = Object.values(columns).map((kind, i) => {
-        const typed = `$${i + 1}::${kind === 'text' ? 'text' : 'bigint'}`;
-        return Array.isArray(cells[i]) ? `unnest(${typed}[])` : typed;
-      });
-      const text = `insert into ${table} (${Object.keys(columns).join()}) select ${values.join()}`;
-      return tx.executeQuery(CompiledQuery.raw(text, cells));
-    },
-    readEach,
+    selectByKey,
+    insert,
+    update,
+    send,
     snapshot: (read) => db.transaction().setIsolationLevel('repeatable read').execute(read),
     withSchemaLock: (migrate) =>
       db.transaction().execute(async (tx) => {
@@ -113,12 +108,15 @@ export function openPostgres(url: string): Dialect {
           text: (length) => `varchar(${length}) collate "C"`,
           longText: 'text',
           createTable: (name, definition) => sql.raw(`create table if not exists ${name} (${definition})`).execute(tx),
+          addColumn: (table, definition) =>
+            sql.raw(`alter table ${table} add column if not exists ${definition}`).execute(tx),
           createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
         });
       }),
     faultOf(error) {
       const code = codeOf(error);
       if (code === '40001' || code === '40P01') return 'conflict';
+      if (code === '55P03') return 'locked';
       if (code === '23505') return 'duplicate';
       return code.startsWith('22') ? 'data' : undefined;
     },

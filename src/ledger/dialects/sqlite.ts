@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import { CompiledQuery, SqliteAdapter, SqliteQueryCompiler, sql } from 'kysely';
 import { connect } from './connect.js';
-import { codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict } from './dialect.js';
+import { type Cell, codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict, selectByLists } from './dialect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
 
 export function openSqlite(file: string): Dialect {
@@ -25,9 +25,10 @@ export function openSqlite(file: string): Dialect {
   const db = connect(new SqliteDriver(writer, 'begin immediate'), new SqliteAdapter(), new SqliteQueryCompiler());
   const snapshots = connect(new SqliteDriver(reader, 'begin'), new SqliteAdapter(), new SqliteQueryCompiler());
 
-  return {
+  const dialect: Dialect = {
     name: 'sqlite',
     db,
+    begin: 'begin immediate',
     now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
     forUpdate: sql``,
     skipLocked: sql``,
@@ -39,12 +40,25 @@ export function openSqlite(file: string): Dialect {
       return sql`cast(substr(${fields}, (${index}) * 16 - 15, 16) as integer)`;
     },
     orUpdate: onConflict,
-    insertRows(tx, table, columns, rows) {
-      const names = Object.keys(columns);
+    selectByKey: (...args) => selectByLists(dialect, ...args),
+    insert(table, rows) {
+      const names = Object.keys(rows[0] ?? {});
       const text = `insert into ${table} (${names.join()}) values (${names.map(() => '?').join()})`;
-      return tx.executeQuery(CompiledQuery.raw(text, [new EachRow(rows)]));
+      return CompiledQuery.raw(text, [new EachRow(rows.map((row) => Object.values(row)))]);
     },
-    readEach: (tx, queries) => Promise.all(queries.map(async (query) => (await tx.executeQuery(query)).rows)),
+    update(table, key, rows, saleId) {
+      const names = Object.keys(rows[0] ?? {}).filter((name) => name !== key);
+      const sale = saleId === undefined ? [] : [saleId];
+      const text = `update ${table} set ${names.map((name) => `${name} = ?`).join()}
+        where ${key} = ? ${saleId === undefined ? '' : 'and sale_id = ?'}`;
+      const cells = rows.map((row) => [...names.map((name) => row[name]), row[key], ...sale] as Cell[]);
+      return CompiledQuery.raw(text, [new EachRow(cells)]);
+    },
+    async send(connection, queries) {
+      const results: unknown[][] = [];
+      for (const query of queries) results.push((await connection.executeQuery(query)).rows);
+      return results;
+    },
     snapshot: (read) => snapshots.transaction().execute(read),
     withSchemaLock: (migrate) =>
       db.transaction().execute((tx) =>
@@ -53,6 +67,13 @@ export function openSqlite(file: string): Dialect {
           text: () => 'text',
           longText: 'text',
           createTable: (name, definition) => sql.raw(`create table if not exists ${name} (${definition})`).execute(tx),
+          addColumn: (table, definition) =>
+            sql
+              .raw(`alter table ${table} add column ${definition}`)
+              .execute(tx)
+              .catch((error: Error) => {
+                if (!error.message.startsWith('duplicate column')) throw error;
+              }),
           createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
         }),
       ),
@@ -63,4 +84,5 @@ export function openSqlite(file: string): Dialect {
       writer.close();
     },
   };
+  return dialect;
 }

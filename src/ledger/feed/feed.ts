@@ -5,7 +5,11 @@ import type { Order } from '../../domain/order.js';
 import type { Payment } from '../../domain/payment.js';
 import type { Counts, Sale } from '../../domain/sale.js';
 import type { Dialect } from '../dialects/dialect.js';
-import { type Db, type Tables, toCommit, toOrder, toPayment, toSale } from '../tables.js';
+import { toOrder } from '../orders/order-rows.js';
+import { toPayment } from '../payments/payment-rows.js';
+import { toSale } from '../sales/sale-rows.js';
+import type { Db, Tables } from '../tables.js';
+import { toCommit } from './journal-rows.js';
 
 const COMMITS_A_PASS = 500;
 
@@ -21,7 +25,7 @@ interface Placed {
 function unplaced(db: Db, limit: number) {
   return db
     .selectFrom('doorbuster_journal')
-    .select(['sale_id', 'seq', 'after_seq', 'at'])
+    .select(['sale_id', 'seq', 'tag', 'after_seq', 'at'])
     .where('place', '=', 0)
     .orderBy('sale_id')
     .orderBy('seq')
@@ -52,16 +56,17 @@ export class Feed {
         const before = commits[i - 1];
         if (before?.sale_id === commit.sale_id) commit.at = Math.max(commit.at, before.at);
       }
-      for (const { sale_id, seq, after_seq } of commits.sort((a, b) => a.at - b.at)) {
-        events += seq - after_seq;
-        await tx
-          .updateTable('doorbuster_journal')
-          .set({ place: events })
-          .where('sale_id', '=', sale_id)
-          .where('seq', '=', seq)
-          .execute();
-      }
-      await tx.updateTable('doorbuster_identity').set({ events }).execute();
+      const places = commits
+        .sort((a, b) => a.at - b.at)
+        .map(({ tag, seq, after_seq }) => {
+          events += seq - after_seq;
+          return { tag, place: events };
+        });
+      if (places.length === 0) return false;
+      await this.dialect.send(tx, [
+        this.dialect.update('doorbuster_journal', 'tag', places),
+        tx.updateTable('doorbuster_identity').set({ events }).compile(),
+      ]);
       return commits.length === COMMITS_A_PASS;
     });
   }

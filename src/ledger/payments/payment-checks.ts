@@ -1,9 +1,7 @@
 import { sql } from 'kysely';
 import { type Payment, STUCK_FAILING_MS, STUCK_WAITING_MS } from '../../domain/payment.js';
 import type { Dialect } from '../dialects/dialect.js';
-import { toPayment } from '../tables.js';
-
-const MAX_ERROR_LENGTH = 500;
+import { toPayment } from './payment-rows.js';
 
 /** The payments about which a provider has to be asked. Nothing here moves stock or money, so no sale is locked. */
 export class PaymentChecks {
@@ -29,21 +27,6 @@ export class PaymentChecks {
         await tx.updateTable('doorbuster_payments').set(leased).where(dialect.oneOf('id', ids)).execute();
       return { payments: rows.map((row) => toPayment({ ...row, ...leased })), now };
     });
-  }
-
-  /** Does nothing if the payment has changed since it was taken: that change has set the next step. */
-  async putBack(taken: Payment, next: { checkAt: number | null; closed?: boolean; error?: string }): Promise<void> {
-    await this.dialect.db
-      .updateTable('doorbuster_payments')
-      .set({
-        check_at: next.checkAt,
-        status: next.closed ? 'closed' : taken.status,
-        error: next.error?.replaceAll('\0', '').slice(0, MAX_ERROR_LENGTH).toWellFormed() ?? null,
-      })
-      .where('id', '=', taken.id)
-      .where('status', '=', taken.status)
-      .where('check_at', '=', taken.checkAt)
-      .execute();
   }
 
   /** By provider. `stuck` follows the rule of `isStuck`. */

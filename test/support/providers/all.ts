@@ -5,7 +5,7 @@ import type { StandIn } from './stand-in.js';
 import { StripeStandIn } from './stripe.js';
 import { WechatStandIn } from './wechat.js';
 
-export const PUBLIC_URL = 'https://sale.shop.example';
+export { PUBLIC_URL } from './stand-in.js';
 
 /** The three providers for the enclosing suite. Each test ends with them healthy, and with no complaint. */
 export function useStandIns() {

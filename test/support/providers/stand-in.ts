@@ -1,6 +1,8 @@
 import { generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { type Incoming, type Outgoing, startWebServer, type WebServer } from '../web-server.js';
 
+export const PUBLIC_URL = 'https://sale.shop.example';
+
 /** One payment as the provider knows it, in the provider's own units. */
 export interface Trade {
   /** The merchant's number for it. */
@@ -24,6 +26,7 @@ export interface NoticeOptions {
   sentAt?: number;
   forged?: boolean;
   otherMerchant?: boolean;
+  isOneLine?: boolean;
 }
 
 export const newKeys = () => generateKeyPairSync('rsa', { modulusLength: 2048 });

@@ -35,9 +35,13 @@ export class StripeStandIn extends StandIn {
     return this.event('checkout.session.completed', this.session(trade), options);
   }
 
-  event(type: string, object: object, { sentAt = Date.now(), forged, otherMerchant }: NoticeOptions = {}): Signed {
+  event(
+    type: string,
+    object: object,
+    { sentAt = Date.now(), forged, otherMerchant, isOneLine }: NoticeOptions = {},
+  ): Signed {
     const event = { id: `evt_${randomUUID()}`, object: 'event', type, livemode: false, data: { object } };
-    const body = JSON.stringify({ ...event, ...(otherMerchant && { account: 'acct_other' }) }, null, 2);
+    const body = JSON.stringify({ ...event, ...(otherMerchant && { account: 'acct_other' }) }, null, isOneLine ? 0 : 2);
     const time = Math.floor(sentAt / 1000);
     const signature = createHmac('sha256', forged ? 'whsec_other' : WEBHOOK_SECRET)
       .update(`${time}.${body}`)

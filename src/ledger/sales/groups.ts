@@ -1,35 +1,24 @@
 import { sql } from 'kysely';
-import type { Group } from '../domain/group.js';
-import { Refusal } from '../domain/refusal.js';
-import type { Dialect } from './dialects/dialect.js';
-import type { Db } from './tables.js';
+import type { Group } from '../../domain/group.js';
+import { LIVE_STATUSES } from '../../domain/order.js';
+import { Refusal } from '../../domain/refusal.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { fromOrdersOf, hasStatus } from '../orders/order-rows.js';
+import type { Db } from '../tables.js';
 
 export const selectGroups = (db: Db) =>
   db.selectFrom('doorbuster_groups').select(['id', 'title', 'limit_per_buyer as limitPerBuyer']);
 
-export async function refuseUnknownGroup(db: Db, id: string | null | undefined): Promise<Refusal | undefined> {
-  if (!id || (await selectGroups(db).where('id', '=', id).executeTakeFirst())) return undefined;
-  return new Refusal('invalid_request', `groupId "${id}" is not a group. Make the group first.`);
-}
-
-/**
- * Each buyer's live units over the group's sales. `onlyBound` counts only the orders that were placed under the group's
- * present limit.  The sales are only in a subquery, which makes the planner start from the buyers.
- */
-export async function unitsInGroup(
-  dialect: Dialect,
-  db: Db,
-  groupId: string,
-  buyerIds: string[],
-  onlyBound = false,
-): Promise<Map<string, number>> {
-  const isBound = sql`and o.created_at > s.grouped_at and o.created_at > (select limited_at from doorbuster_groups where id = ${groupId})`;
-  const { rows } = await sql<{ buyer_id: string; units: number }>`
-    select o.buyer_id, sum(case when o.status in ('held', 'confirmed') and exists (
-      select 1 from doorbuster_sales s where s.id = o.sale_id and s.group_id = ${groupId} ${onlyBound ? isBound : sql``}
-    ) then o.quantity else 0 end) as units
-    from doorbuster_orders o where ${dialect.oneOf('o.buyer_id', buyerIds)} group by o.buyer_id`.execute(db);
-  return new Map(rows.map((row) => [row.buyer_id, row.units]));
+/** Those of the buyers who are over the group's limit by the orders that were placed under it. */
+export async function overGroupLimit(dialect: Dialect, db: Db, groupId: string, buyerIds: string[]): Promise<string[]> {
+  const ofGroup = sql`from doorbuster_groups where id = ${groupId}`;
+  // In a subquery, the sales cannot be where the planner starts.
+  const isBound = sql`exists (select 1 from doorbuster_sales s where s.id = sale_id and s.group_id = ${groupId}
+    and doorbuster_orders.created_at > s.grouped_at and doorbuster_orders.created_at > (select limited_at ${ofGroup}))`;
+  const { rows } = await sql<{ buyer_id: string }>`select buyer_id ${fromOrdersOf(dialect, buyerIds)} group by buyer_id
+    having sum(case when ${hasStatus(LIVE_STATUSES)} and ${isBound} then quantity else 0 end) > (select limit_per_buyer ${ofGroup})
+  `.execute(db);
+  return rows.map((row) => row.buyer_id);
 }
 
 export class Groups {

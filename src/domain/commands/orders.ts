@@ -1,0 +1,120 @@
+import { isLive, MAX_DETAIL_CHANGES, type Order, type OrderRef } from '../order.js';
+import { type Grace, isWorthWaitingFor } from '../payment.js';
+import { Refusal } from '../refusal.js';
+import { append, type Decision, type Needs, type Rows, unchanged } from './command.js';
+import {
+  closeSoon,
+  moveOrder,
+  OrderCommand,
+  type OrderWithPayments,
+  withPayments,
+  wrongStatus,
+} from './order-command.js';
+import { dueBack } from './payments.js';
+
+function isBlank(value: unknown): boolean {
+  if (typeof value === 'string') return value.trim() === '';
+  return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isBlank));
+}
+
+/** Whether the new details are empty, or lack an answer that the sale asks for and the old ones had. */
+function erases(before: Order['details'], after: Order['details'], askFor: string[]): boolean {
+  if (isBlank(before)) return false;
+  return isBlank(after) || askFor.some((field) => !isBlank(before?.[field]) && isBlank(after?.[field]));
+}
+
+/** Null erases the details. They never enter the journal, which cannot be erased. */
+export class SetDetails extends OrderCommand<Order> {
+  constructor(
+    ref: OrderRef,
+    by: 'buyer' | 'admin',
+    readonly details: Order['details'],
+  ) {
+    super(ref, by);
+  }
+
+  override needs(needs: Needs): void {
+    needs.order(this.ref.id);
+  }
+
+  protected decideOn(order: Order, rows: Rows): Decision<Order> | Refusal {
+    const { details } = this;
+    const isByBuyer = this.actor === 'buyer';
+    if (JSON.stringify(details) === JSON.stringify(order.details)) return unchanged(order);
+    if (details !== null && !isLive(order.status)) {
+      return wrongStatus(order, 'Only a held or confirmed order takes details.');
+    }
+    if (isByBuyer && order.status === 'confirmed' && erases(order.details, details, rows.sale.terms.askFor)) {
+      return wrongStatus(order, 'The shop needs its details, so they can be corrected but not removed.');
+    }
+    // Erasing needs no bound of its own: it can follow each other change only once.
+    if (isByBuyer && details !== null && order.detailChanges >= MAX_DETAIL_CHANGES) {
+      return new Refusal(
+        'invalid_status',
+        `The details of this order have been changed ${MAX_DETAIL_CHANGES} times. Ask the shop to change them.`,
+      );
+    }
+    const changed = { ...order, details, detailChanges: order.detailChanges + Number(isByBuyer) };
+    return {
+      result: changed,
+      changes: [
+        { kind: 'order', order: changed },
+        append({ type: 'order.updated', orderId: order.id, status: order.status }),
+      ],
+    };
+  }
+}
+
+export class Cancel extends OrderCommand<OrderWithPayments> {
+  protected decideOn(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal {
+    if (order.status === 'cancelled') return withPayments(order, rows);
+    if (order.status !== 'held') return wrongStatus(order, 'Only a held order can be cancelled.');
+    const reason = this.actor === 'buyer' ? 'cancelled_by_buyer' : 'cancelled_by_admin';
+    return withPayments(order, rows, [
+      ...moveOrder(order, 'cancelled', rows.now, reason),
+      ...closeSoon(rows.paymentsOf(order.id), rows.now),
+    ]);
+  }
+}
+
+/** Ends the hold if its time has come, and none of its payments may yet turn out to be paid. True if it did. */
+export class Expire extends OrderCommand<boolean> {
+  constructor(
+    ref: OrderRef,
+    readonly grace: Grace,
+  ) {
+    super(ref, 'system');
+  }
+
+  protected decideOn(order: Order, rows: Rows): Decision<boolean> {
+    const { now } = rows;
+    const endsAt = order.expiresAt ?? Infinity;
+    if (order.status !== 'held' || endsAt > now) return unchanged(false);
+    const mayBePaid = rows.paymentsOf(order.id).some((payment) => isWorthWaitingFor(payment, endsAt, this.grace, now));
+    return mayBePaid ? unchanged(false) : { result: true, changes: moveOrder(order, 'expired', now) };
+  }
+}
+
+export class Refund extends OrderCommand<OrderWithPayments> {
+  constructor(
+    ref: OrderRef,
+    /** False takes the units out of the sale for good. */
+    readonly restock: boolean,
+  ) {
+    super(ref, 'admin');
+  }
+
+  protected decideOn(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal {
+    if (order.status === 'refunded') return withPayments(order, rows);
+    if (order.status !== 'confirmed') return wrongStatus(order, 'Only a confirmed order can be refunded.');
+    const changes = moveOrder(order, 'refunded', rows.now);
+    if (!this.restock) {
+      const note = `Refund of order ${order.id}`;
+      changes.push(append({ type: 'sale.stock_changed', delta: -order.quantity, note, terms: rows.sale.terms }));
+    }
+    for (const payment of rows.paymentsOf(order.id)) {
+      if (payment.status === 'applied') changes.push(...dueBack(payment, 'order_refunded', rows.now));
+    }
+    return withPayments(order, rows, changes);
+  }
+}

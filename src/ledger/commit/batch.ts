@@ -1,0 +1,174 @@
+import { CompiledQuery, sql } from 'kysely';
+import type { Command, Decision } from '../../domain/commands/command.js';
+import { serveNext } from '../../domain/commands/lines.js';
+import type { Group } from '../../domain/group.js';
+import type { Actor } from '../../domain/journal.js';
+import { canServe } from '../../domain/line.js';
+import { NO_SUCH_SALE, Refusal } from '../../domain/refusal.js';
+import type { Dialect } from '../dialects/dialect.js';
+import { selectGroups } from '../sales/groups.js';
+import { type Committed, LockedSale, writeJournals } from '../sales/locked-sale.js';
+import type { Db, SaleRow } from '../tables.js';
+import { PaymentsView, SaleView } from './sale-view.js';
+import { MAX_SERVED, Workspace } from './workspace.js';
+import { Writes } from './writes.js';
+
+/** Characters in one batch's writes. MariaDB takes 16 MB in a packet, and a character can take three bytes. */
+const MAX_SIZE = 4_000_000;
+
+/** The answer to a command whose sale or group the batch could not lock. Nothing was decided. */
+export const NOT_LOCKED = Symbol('not locked');
+
+export class BatchTooLarge extends Error {}
+
+export interface Plan {
+  /** In order. */
+  commands: Command<unknown>[];
+  saleIds: string[];
+  /** The groups that the sales are thought to be in. */
+  groupIds: string[];
+  /** Whether to wait for rows that another process holds, or to go on without them. */
+  waits: boolean;
+  /** Called once the locks are held, for more commands of the same sales. */
+  latecomers(): Command<unknown>[];
+}
+
+export interface Outcome {
+  /** For each command and then each latecomer: its result, a refusal, the error that deciding it threw, or NOT_LOCKED. */
+  answers: unknown[];
+  /** The sales whose rows were read. */
+  sales: Committed[];
+}
+
+/** One transaction: lock and read, decide in memory, write and commit. As a rule that is two round trips. */
+export class Batch {
+  readonly #workspace: Workspace;
+  readonly #sales = new Map<string, SaleView>();
+  #withoutSale: PaymentsView | undefined;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly plan: Plan,
+  ) {
+    const { saleIds, groupIds } = plan;
+    this.#workspace = new Workspace(dialect, { saleIds, groupIds, saleOf: (id) => this.#sales.get(id)?.sale });
+  }
+
+  run(): Promise<Outcome> {
+    return this.dialect.db.connection().execute(async (db) => {
+      try {
+        await this.#lock(db);
+        const answers = await this.#decideAll(db);
+        return { answers, sales: await this.#commit(db, answers.length) };
+      } catch (error) {
+        // This fails only if the connection is broken or the transaction is over. The first error is the one to report.
+        await sql`rollback`.execute(db).catch(() => {});
+        throw error;
+      }
+    });
+  }
+
+  /** The one lock order: groups, and then sales, each by id. */
+  async #lock(db: Db): Promise<void> {
+    const { dialect } = this;
+    const { commands, saleIds, groupIds, waits } = this.plan;
+    const locking = sql`order by id ${waits ? dialect.forUpdate : dialect.skipLocked}`;
+    const selectSales = sql`select * from doorbuster_sales ${dialect.byIndex('primary')}
+      where ${dialect.oneOf('id', saleIds)} ${locking}`;
+    const first = [CompiledQuery.raw(dialect.begin)];
+    if (groupIds.length > 0)
+      first.push(selectGroups(db).where(dialect.oneOf('id', groupIds)).modifyEnd(locking).compile());
+    first.push(selectSales.compile(db), sql`select ${dialect.now} as now`.compile(db));
+    this.#want(commands);
+
+    const results = await this.#load(db, first);
+    const [{ now }] = results.pop() as [{ now: number }];
+    const rows = results.pop() as SaleRow[];
+    const groups = new Map((groupIds.length > 0 ? (results.pop() as Group[]) : []).map((group) => [group.id, group]));
+    for (const row of rows)
+      this.#sales.set(row.id, new SaleView(this.#workspace, now, new LockedSale(row, now), groups));
+    // Only a batch that waited can tell a sale that does not exist from one that is held elsewhere.
+    if (waits) this.#withoutSale = new PaymentsView(this.#workspace, now);
+  }
+
+  #want(commands: Command<unknown>[]): void {
+    this.#workspace.commands += commands.length;
+    for (const command of commands) command.needs?.(this.#workspace);
+  }
+
+  /** Reads all that is wanted, after the `first` statements. Returns the rows of those. */
+  async #load(db: Db, first: CompiledQuery[] = []): Promise<unknown[][]> {
+    const reads = this.#workspace.loader.takeReads();
+    const results = await this.dialect.send(db, [...first, ...reads.map(({ query }) => query)]);
+    for (const [i, read] of reads.entries()) read.take(results[first.length + i] as unknown[]);
+    return results.slice(0, first.length);
+  }
+
+  async #decideAll(db: Db): Promise<unknown[]> {
+    const { loader } = this.#workspace;
+    const late = this.plan.latecomers();
+    this.#want(late);
+    const commands = this.plan.commands.concat(late);
+    const answers: unknown[] = [];
+    while (answers.length < commands.length) {
+      const command = commands[answers.length] as Command<unknown>;
+      const misses = loader.misses;
+      const decision = this.#decide(command);
+      if (loader.misses > misses) {
+        // Trying the rest finds most of what they lack too, so that one round trip serves all.
+        for (const later of commands.slice(answers.length + 1)) this.#decide(later);
+        await this.#load(db);
+      } else if (decision === NOT_LOCKED || decision instanceof Refusal || decision instanceof Error) {
+        answers.push(decision);
+      } else {
+        answers.push(decision.result);
+        const view = this.#sales.get(command.saleId);
+        for (const change of decision.changes) (view ?? this.#withoutSale)?.apply(command.actor, change);
+        if (view && canServe(view.sale, view.now)) await this.#serveLine(db, view, command.actor);
+      }
+    }
+    return answers;
+  }
+
+  #decide(command: Command<unknown>): Decision<unknown> | Refusal | Error | typeof NOT_LOCKED {
+    const view = this.#sales.get(command.saleId);
+    try {
+      if (view) return view.isLocked ? command.decide(view) : NOT_LOCKED;
+      if (!this.#withoutSale) return NOT_LOCKED;
+      return command.decideWithoutSale?.(this.#withoutSale) ?? NO_SUCH_SALE;
+    } catch (error) {
+      return error as Error;
+    }
+  }
+
+  /** Whatever a command frees goes to the sale's line before the next command is decided. */
+  async #serveLine(db: Db, view: SaleView, actor: Actor): Promise<void> {
+    const { loader } = this.#workspace;
+    while (view.isLocked && view.served < MAX_SERVED) {
+      const misses = loader.misses;
+      const changes = serveNext(view);
+      if (loader.misses > misses) {
+        await this.#load(db);
+        continue;
+      }
+      if (changes.length === 0) return;
+      for (const change of changes) view.apply(actor, change);
+      view.served++;
+    }
+  }
+
+  async #commit(db: Db, commands: number): Promise<Committed[]> {
+    const sales = Array.from(this.#sales.values(), ({ locked }) => locked);
+    const writes = new Writes(this.dialect);
+    this.#workspace.write(writes);
+    writeJournals(writes, sales);
+    writes.save(
+      'doorbuster_sales',
+      'id',
+      sales.flatMap((sale) => sale.edited() ?? []),
+    );
+    if (writes.size > MAX_SIZE && commands > 1) throw new BatchTooLarge();
+    await this.dialect.send(db, [...writes.queries, CompiledQuery.raw('commit')]);
+    return sales;
+  }
+}

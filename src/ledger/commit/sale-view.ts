@@ -1,0 +1,137 @@
+import type { BuyerCounts, Change, PaymentRows, Rows } from '../../domain/commands/command.js';
+import type { Group } from '../../domain/group.js';
+import { newId } from '../../domain/ids.js';
+import type { Actor } from '../../domain/journal.js';
+import type { Place } from '../../domain/line.js';
+import type { Claim, Order } from '../../domain/order.js';
+import type { Payment } from '../../domain/payment.js';
+import type { Sale } from '../../domain/sale.js';
+import type { LockedSale } from '../sales/locked-sale.js';
+import type { Workspace } from './workspace.js';
+
+/** The workspace for commands whose sale does not exist. There is no journal to tell. */
+export class PaymentsView implements PaymentRows {
+  constructor(
+    protected readonly workspace: Workspace,
+    readonly now: number,
+  ) {}
+
+  payment(id: string): Payment | undefined {
+    return this.workspace.payments.get(id);
+  }
+
+  paymentByReference(provider: string, reference: string): Payment | undefined {
+    return this.workspace.payments.ofReference(provider, reference);
+  }
+
+  apply(_actor: Actor, change: Change): void {
+    if (change.kind === 'payment') this.workspace.payments.put(change.payment);
+  }
+}
+
+/** The workspace as the commands of one locked sale read and change it. */
+export class SaleView extends PaymentsView implements Rows {
+  readonly sale: Sale;
+  /** How many of its line have had their turn in this batch. */
+  served = 0;
+
+  constructor(
+    workspace: Workspace,
+    now: number,
+    readonly locked: LockedSale,
+    private readonly lockedGroups: Map<string, Group>,
+  ) {
+    super(workspace, now);
+    this.sale = locked.sale;
+  }
+
+  get group(): Group | undefined {
+    return this.lockedGroups.get(this.sale.terms.groupId ?? '');
+  }
+
+  /** False if the sale is in a group that the batch has not locked, as after an edit. */
+  get isLocked(): boolean {
+    return this.sale.terms.groupId === null || this.group !== undefined;
+  }
+
+  order(id: string): Order | undefined {
+    const order = this.workspace.orders.get(id);
+    return order?.saleId === this.sale.id ? order : undefined;
+  }
+
+  orderOfClaim(claim: Claim): Order | undefined {
+    return this.workspace.orders.ofClaim(this.sale.id, claim);
+  }
+
+  orderOfKey(claim: Claim): Order | undefined {
+    return this.workspace.orders.ofKey(this.sale.id, claim);
+  }
+
+  buyer(buyerId: string): BuyerCounts {
+    return this.workspace.orders.countsOf(this.sale, buyerId);
+  }
+
+  paymentsOf(orderId: string): Payment[] {
+    return this.workspace.payments.ofOrder(orderId);
+  }
+
+  placesOf(buyerId: string): Place[] {
+    this.workspace.placesByBuyer.need(buyerId);
+    return this.workspace.lineOf(this.sale.id).ofBuyer(buyerId);
+  }
+
+  firstWaiting(): Place | undefined {
+    return this.workspace.lineOf(this.sale.id).firstWaiting();
+  }
+
+  firstUndealt(): number | undefined {
+    return this.workspace.lineOf(this.sale.id).firstUndealt();
+  }
+
+  stockChange(key: string): number | undefined {
+    return this.workspace.stockChange(this.sale.id, key);
+  }
+
+  hasGroup(id: string): boolean {
+    return this.workspace.hasGroup(id);
+  }
+
+  newId(): string {
+    return newId(this.now);
+  }
+
+  override apply(actor: Actor, change: Change): void {
+    const { workspace, locked, sale } = this;
+    switch (change.kind) {
+      case 'newOrder':
+        workspace.orders.add(change.order, locked.nextOrderNumber(), change.key);
+        break;
+      case 'entry':
+        locked.append(actor, change.entry);
+        break;
+      case 'order':
+        workspace.orders.put(change.order);
+        break;
+      case 'alias':
+        workspace.orders.addAlias(change.id, change.orderId);
+        break;
+      case 'payment':
+        workspace.payments.put(change.payment);
+        break;
+      case 'place':
+        workspace.lineOf(sale.id).put(change.place);
+        break;
+      case 'line':
+        sale.line = change.line;
+        break;
+      case 'deal':
+        workspace.lineOf(sale.id).deal(change.firstTicket, change.places);
+        break;
+      case 'stockChange':
+        workspace.addStockChange(sale.id, change.key, change.delta);
+        break;
+      default:
+        change satisfies never;
+    }
+  }
+}
