@@ -1,7 +1,4 @@
-import { join } from 'node:path';
-import Database from 'better-sqlite3';
 import { printTable } from '../src/cli/output.js';
-import { runSql } from '../test/support/servers.js';
 import { sleep, until } from '../test/support/wait.js';
 import { check, newCrowd, sendLoad } from './load.js';
 import type { SetUp } from './set-ups.js';
@@ -9,10 +6,8 @@ import type { SetUp } from './set-ups.js';
 const HOLDS = 100_000;
 
 /** No server can place this many in one second, so the holds are placed first and then given one end. */
-async function endHoldsAt({ shop, servers }: SetUp, saleId: string, time: number): Promise<void> {
-  const text = `update doorbuster_orders set expires_at = ${time} where sale_id = '${saleId}' and status = 'held'`;
-  if (servers) await runSql(servers.database, text);
-  else new Database(join(shop.cwd, 'doorbuster-data/doorbuster.db')).exec(text).close();
+function endHoldsAt({ runSql }: SetUp, saleId: string, time: number): Promise<unknown> {
+  return runSql(`update doorbuster_orders set expires_at = ${time} where sale_id = '${saleId}' and status = 'held'`);
 }
 
 /** The longest that any of 20 holds, ending at different moments, outlived its time. */

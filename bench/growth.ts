@@ -34,7 +34,7 @@ async function ratesBeside(large: () => Promise<number>, other: SetUp): Promise<
   try {
     const small = await growingSale(other.shop);
     await small.growTo(100_000);
-    const [early, late]: number[][] = [[], []];
+    const [early, late]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       late.push(await large());
       early.push(await small.slice());

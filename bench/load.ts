@@ -8,7 +8,7 @@ import { tempFolder } from '../test/support/daemon.js';
 
 export const CONNECTIONS = 256;
 
-/** The exit code of crowd.lua that asks for it. */
+/** The exit code with which common.lua asks for it. */
 const TRY_AGAIN = 75;
 
 export interface Load {
@@ -32,23 +32,27 @@ export function newCrowd(buyers: number): string {
   return file;
 }
 
-export async function sendLoad(
+/** Runs one of the Lua scripts in this folder. */
+export async function runWrk(
+  script: string,
+  scriptArgs: string[],
   url: string,
-  crowd: string,
   seconds: number,
-  keyed = false,
   connections = CONNECTIONS,
 ): Promise<Load> {
-  const script = join(import.meta.dirname, 'crowd.lua');
-  const args = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', script, url];
+  const args = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout', '10s', '-s', script, url, '--', ...scriptArgs];
   const run = (): Promise<{ stdout: string }> =>
-    promisify(execFile)('wrk', [...args, '--', crowd, keyed ? 'keyed' : 'plain']).catch((error) =>
+    promisify(execFile)('wrk', args, { cwd: import.meta.dirname }).catch((error) =>
       error.code === TRY_AGAIN ? run() : Promise.reject(error),
     );
   const { stdout } = await run();
   const load: Load = JSON.parse(stdout.slice(stdout.lastIndexOf('{')));
   check(load.lost === 0, `${load.lost} requests to ${url} got no answer`);
   return load;
+}
+
+export function sendLoad(url: string, crowd: string, seconds: number, keyed = false, connections?: number) {
+  return runWrk('crowd.lua', [crowd, keyed ? 'keyed' : 'plain'], url, seconds, connections);
 }
 
 /** A figure from a run that went wrong is worth nothing. */

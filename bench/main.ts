@@ -9,10 +9,18 @@ import { events } from './events.js';
 import { expiry } from './expiry.js';
 import { growth } from './growth.js';
 import type { Plan } from './load.js';
+import { paid } from './paid.js';
+import { reads } from './reads.js';
 import { SET_UPS, type SetUp } from './set-ups.js';
+import { spread } from './spread.js';
 import { throughput } from './throughput.js';
+import { writes } from './writes.js';
 
 const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
+  paid,
+  writes,
+  reads,
+  spread,
   throughput,
   costs,
   cores,
@@ -30,6 +38,7 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '3' },
     seconds: { type: 'string', default: '4' },
     svg: { type: 'string' },
+    main: { type: 'string' },
   },
 });
 if (!findProgram('wrk')) throw new Error('The benchmark needs wrk: sudo apt-get install wrk');
@@ -42,7 +51,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   try {
     for (const key of values.on.split(',')) {
       const start = SET_UPS[key];
-      if (start) setUps.push(await start());
+      if (start) setUps.push(await start({ main: values.main }));
       else console.log(`Leaving out ${key}: it is unknown, or its servers are not installed`);
     }
     console.log(`\n${name}`);

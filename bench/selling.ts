@@ -1,16 +1,25 @@
 import type { Client } from '../test/support/client.js';
 import { sleep, until } from '../test/support/wait.js';
 import { CONNECTIONS, check, type Load, sendLoad } from './load.js';
+import type { SetUp } from './set-ups.js';
 
 const answered = (shop: Client, answer: string) => shop.metric(`doorbuster_purchase_answers_total{answer="${answer}"}`);
 
 export const ordersUrl = (shop: { url: string }, saleId: string | number) => `${shop.url}/v1/sales/${saleId}/orders`;
-export const endlessSale = (shop: Client) => shop.createSale({ stock: 100_000_000, holdSeconds: 86_400 });
+export const endlessSale = (shop: Client, fields: object = {}) =>
+  shop.createSale({ stock: 100_000_000, holdSeconds: 86_400, ...fields });
 
 /** As after a real sale, its gate is retired while the next ones run. */
 export async function auditAndEnd(shop: Client, saleId: string): Promise<void> {
   check((await shop.audit(saleId)).ok, 'the audit failed');
   await shop.admin('PATCH', `/sales/${saleId}`, { startsAt: '2020-01-01T00:00:00Z', endsAt: '2020-01-02T00:00:00Z' });
+}
+
+/** After the requests that were under way when a load stopped. */
+export async function countOrders({ runSql }: SetUp, saleId: string, condition: string): Promise<number> {
+  await sleep(300);
+  const text = `select count(*) as found from doorbuster_orders where sale_id = '${saleId}' and ${condition}`;
+  return Number((await runSql<{ found: unknown }>(text))[0]?.found);
 }
 
 /** Runs the load, and checks that every answer was a yes that is in the database. */

@@ -48,14 +48,31 @@ export function notify({ caller, world: { provider } }: Stage, url: string, trie
   );
 }
 
-/** Pays, cancels, does both, or walks away. */
-async function actOn(stage: Stage, random: Random, { id, saleId, buyerId }: Json): Promise<void> {
+/** The shop takes the money itself, and says so just before the hold ends. */
+async function payTheShop({ caller, history }: Stage, random: Random, { id, expiresAt }: Json): Promise<void> {
+  await sleep(Math.min(Math.max(0, Date.parse(expiresAt) - Date.now() - random.below(400)), 2000));
+  const isInTime = Date.now() < Date.parse(expiresAt);
+  const call = { method: 'POST', path: `/v1/admin/orders/${id}/confirm`, body: { reference: id } } as const;
+  const { status, from } = await caller.once(call);
+  if (isInTime && status === 200) history.paidInTime.push({ orderId: id, by: 'shop', at: from });
+}
+
+/** Saves an address, and then pays, cancels, does both, or walks away. */
+async function actOn(stage: Stage, random: Random, order: Json): Promise<void> {
   const { caller, history, world } = stage;
+  const { id, saleId, buyerId } = order;
+  if (random.percent(30)) {
+    const body = { details: { name: buyerId } };
+    await caller.once({ method: 'PATCH', path: `/v1/sales/${saleId}/orders/${id}`, buyerId, body });
+  }
+  if (order.expiresAt && random.percent(8)) return payTheShop(stage, random, order);
   const call = (action: string) =>
     caller.insist({ method: 'POST', path: `/v1/sales/${saleId}/orders/${id}/${action}`, buyerId }, 3);
-  const { url } = (random.percent(45) && (await call('payment')).body) || {};
+  const { url, expiresAt } = (random.percent(45) && (await call('payment')).body) || {};
   if (url && random.percent(10)) await sleep(random.below(3000));
   const hasPaid = url && random.percent(80) && world.provider.pay(url).state === 'paid';
+  if (hasPaid && Date.now() < Date.parse(expiresAt))
+    history.paidInTime.push({ orderId: id, by: 'provider', at: performance.now() });
   if (random.percent(hasPaid ? 20 : 60)) {
     const { status, from, to } = await call('cancel');
     if (status === 200) history.cancels.push({ orderId: id, from, to });

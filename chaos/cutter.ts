@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-/** Passes connections on to a server, and can cut one after the server has done the work and before its reply. */
+/** Passes connections on to a server. It can delay replies, or cut a connection after the server has done the work and before its reply. */
 export class Cutter {
   /** The same server, by way of this. */
   url = '';
   /** Asked for each piece of a reply. */
   shouldCut = () => false;
+  delayMs = 0;
   readonly #sockets = new Set<Socket>();
   readonly #server = createServer({ noDelay: true });
 
@@ -20,7 +22,12 @@ export class Cutter {
       };
       for (const socket of [client, server]) this.#sockets.add(socket.on('error', cut).on('close', cut));
       client.pipe(server);
-      server.on('data', (bytes) => (this.shouldCut() ? cut() : client.write(bytes)));
+      // The pieces stay in order when the delay changes.
+      let sent: Promise<unknown> = Promise.resolve();
+      server.on('data', (bytes) => {
+        if (this.shouldCut()) return cut();
+        sent = Promise.all([sent, this.delayMs > 0 && sleep(this.delayMs)]).then(() => client.write(bytes));
+      });
     });
     await once(this.#server.listen(0, '127.0.0.1'), 'listening');
     url.port = String((this.#server.address() as AddressInfo).port);

@@ -3,11 +3,12 @@ import { sleep, until } from '../test/support/wait.js';
 import { Caller } from './caller.js';
 import { checkAnswers } from './checker/answers.js';
 import { type Complain, readFeed, readTable } from './checker/facts.js';
+import { checkHolds } from './checker/holds.js';
 import { checkLines } from './checker/lines.js';
 import { checkMoney } from './checker/money.js';
 import { checkStock } from './checker/stock.js';
 import { click, operate, type Stage, visit } from './crowd.js';
-import { FAULTS } from './faults.js';
+import { FAULTS, type Fault } from './faults.js';
 import { History, type SalePlan } from './history.js';
 import type { Random } from './random.js';
 import type { Member, World } from './world.js';
@@ -22,6 +23,7 @@ export interface Outcome {
   requests: number;
   yeses: number;
   payments: number;
+  paidInTime: number;
   /** For each step, from the return of what failed until both API instances had sold again. */
   recoveries: { faults: string[]; ms: number }[];
 }
@@ -41,6 +43,13 @@ async function makeSales({ world, history }: Stage, name: string, only?: SaleKin
   for (const sale of history.sales)
     await api.createSale({ ...sale, holdSeconds: 2, price: { amount: 500, currency: 'USD' } });
   return api.createSale({ id: `${name}-probe`, stock: 1_000_000, price: { amount: 0, currency: 'USD' } });
+}
+
+async function strike(stage: Stage, name: string, random: Random): Promise<void> {
+  const { hits, run } = FAULTS[name] as Fault;
+  const from = performance.now();
+  await run(stage, random);
+  stage.history.faults.push({ name, hits, from, to: performance.now() });
 }
 
 async function timeRecovery({ apis }: World, saleId: string): Promise<number> {
@@ -67,7 +76,9 @@ async function settle(stage: Stage, complain: Complain): Promise<void> {
     (await read('orders')).every(
       ({ status, expires_at }) => status !== 'held' || Number(expires_at) > Date.now() + 3_600_000,
     ) &&
-    (await read('payments')).every(({ status }) => status !== 'pending' && status !== 'refund_due');
+    (await read('payments')).every(
+      ({ status, managed }) => !managed || (status !== 'pending' && status !== 'refund_due'),
+    );
   await until(() => sleep(200).then(isAtRest), PATIENCE_MS).catch(() =>
     complain('stranded: holds, payments or a draw never came to rest'),
   );
@@ -118,7 +129,7 @@ export async function runEpisode(
   try {
     for (const [i, faults] of steps.entries()) {
       await sleep(700);
-      await Promise.all(faults.map((fault) => FAULTS[fault]?.run(stage, random.fork(`${i} ${fault}`))));
+      await Promise.all(faults.map((fault) => strike(stage, fault, random.fork(`${i} ${fault}`))));
       recoveries.push({ faults, ms: await timeRecovery(world, probeId) });
     }
   } finally {
@@ -140,7 +151,7 @@ export async function runEpisode(
     events,
     trades,
   };
-  for (const check of [checkStock, checkAnswers, checkMoney, checkLines]) check(history, facts, complain);
+  for (const check of [checkStock, checkAnswers, checkMoney, checkHolds, checkLines]) check(history, facts, complain);
   for (const complaint of world.provider.complaints.splice(0)) complain(`provider: ${complaint}`);
   for (const id of [...saleIds, probeId]) {
     for (const problem of await until(async () => (await api.audit(id)).problems))
@@ -154,6 +165,7 @@ export async function runEpisode(
     requests: history.requests,
     yeses: new Set(history.yeses.map(({ orderId }) => orderId)).size,
     payments,
+    paidInTime: history.paidInTime.length,
     recoveries,
   };
 }

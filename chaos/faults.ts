@@ -201,6 +201,14 @@ export const FAULTS: Record<string, Fault> = {
   },
   'database killed': { hits: 'sql', run: ({ world }, random) => crash(world.sql.daemon, random) },
   'database replies cut': { hits: 'sql', run: ({ world }, random) => cut(world.cutters.sql, random) },
+  'database slow': {
+    hits: 'sql',
+    async run({ world: { cutters } }, random) {
+      cutters.sql.delayMs = random.pick([50, 300, 800]);
+      await sleep(5000);
+      cutters.sql.delayMs = 0;
+    },
+  },
   'database restored': { hits: 'all', run: restore },
   'buyers hang up': {
     hits: 'other',

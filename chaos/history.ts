@@ -32,6 +32,10 @@ export class History {
   /** Final refusals of requests with a key. */
   readonly noes: (Span & { key: string; code: string })[] = [];
   readonly cancels: (Span & { orderId: string })[] = [];
+  /** Orders that were paid before their holds ended, at the provider or by the shop's call to `confirm`. */
+  readonly paidInTime: { orderId: string; by: 'provider' | 'shop'; at: number }[] = [];
+  /** Each fault, until what it hit was back. */
+  readonly faults: (Span & { name: string; hits: string })[] = [];
   readonly joins: (Span & { saleId: string; buyerId: string })[] = [];
   readonly stockChanges: { saleId: string; delta: number }[] = [];
   /** What a poller of the feed saw as it went. */

@@ -49,6 +49,6 @@ const recoveries = outcomes.flatMap((outcome) => outcome.recoveries).sort((a, b)
 const seconds = (index: number) => ((recoveries.at(index)?.ms ?? 0) / 1000).toFixed(1);
 console.log(`
 ${recoveries.flatMap(({ faults }) => faults).length} faults in ${recoveries.length} steps, in ${Math.round((Date.now() - startedAt) / 60_000)} minutes
-${sum(({ requests }) => requests)} requests, ${sum(({ yeses }) => yeses)} orders that buyers were told of, ${sum(({ payments }) => payments)} payments
+${sum(({ requests }) => requests)} requests, ${sum(({ yeses }) => yeses)} orders that buyers were told of, ${sum(({ payments }) => payments)} payments to the provider, ${sum(({ paidInTime }) => paidInTime)} orders paid in time
 Selling resumed after ${seconds(Math.floor(recoveries.length / 2))} s in the median, and ${seconds(-1)} s at worst (${recoveries.at(-1)?.faults.join(' + ')})
 ${process.exitCode ? 'FAILED' : 'No promise was broken'}`);

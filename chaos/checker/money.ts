@@ -19,5 +19,7 @@ export function checkMoney({ undone }: History, { orders, payments, trades }: Fa
         `money: the provider keeps ${kept} of payment ${id}, which is ${payment?.status} for goods worth ${owed}`,
       );
   }
+  for (const { managed, status, order_id } of payments)
+    if (!managed && status === 'applied') confirmed.delete(order_id);
   for (const orderId of confirmed.keys()) complain(`money: order ${orderId} is confirmed, and nobody paid`);
 }

@@ -35,25 +35,37 @@ it('has a checker that imports nothing from the product', () => {
 
 describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout: 400_000 }, () => {
   it('breaks no promise', async () => {
-    const { problems, yeses, payments } = await run([
+    const { problems, yeses, paidInTime } = await run([
       ['api killed', 'redis wiped', 'buyers hang up'],
       ['lock holder killed'],
+      ['database slow'],
       ['redis back from an old snapshot', 'database replies cut'],
       ['database killed', 'redis replies cut'],
       ['clocks a minute off'],
     ]);
-    expect([problems, yeses > 50, payments > 5]).toEqual([[], true, true]);
+    expect([problems, yeses > 50, paidInTime > 5]).toEqual([[], true, true]);
   });
 
   it('catches a ledger with its guard removed', async () => {
     const main = mutant(
-      ['ledger/claim-writes.js', 'availableOf(sale.counts)', 'Infinity'],
+      ['domain/commands/purchase.js', 'availableOf(rows.sale.counts)', 'Infinity'],
       ['ledger/migrations.js', ' and held + sold <= stock', ''],
     );
     // Each shard admits against all the free units, so here only the ledger stands between the crowd and the stock.
     const sale = { stock: 3, limitPerBuyer: 1, shards: 64 };
     expect((await run([['workers frozen'], ['redis wiped']], main, [sale])).problems).toContainEqual(
       expect.stringMatching(/^oversold/),
+    );
+  });
+
+  it('catches holds that end while their money waits', async () => {
+    const main = mutant(
+      ['domain/commands/orders.js', 'mayBePaid ?', 'false ?'],
+      ['ledger/orders/order-reads.js', "p.status = 'pending'", '1 = 0'],
+    );
+    const sale = { stock: 200, limitPerBuyer: 2 };
+    expect((await run([['database slow']], main, [sale])).problems).toContainEqual(
+      expect.stringMatching(/^paid in time/),
     );
   });
 
