@@ -22,8 +22,3 @@ export type Api = FastifyInstance<
   FastifyBaseLogger,
   TypeBoxProvider
 >;
-
-/** For a route whose work grows with the size of a sale. Fastify has no way to say "none". */
-export const NO_TIMEOUT = { handlerTimeout: 2 ** 31 - 1 };
-/** For a route that honours `Prefer: wait`. */
-export const WAITING = { handlerTimeout: 45_000 };

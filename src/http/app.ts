@@ -29,6 +29,7 @@ import { publicSaleRoutes } from './routes/public-sales.js';
 import { purchaseRoute, takePurchase } from './routes/purchase.js';
 import { sandboxRoutes } from './routes/sandbox.js';
 import { adminTokenRoute, demoSignInRoute } from './routes/tokens.js';
+import { limitTime } from './timeouts.js';
 import { compileValidator } from './validation.js';
 
 export interface AppOptions {
@@ -54,7 +55,6 @@ const TIMEOUTS = {
   // Longer than the minute for which balancers keep an idle connection, so that it is they who close it.
   keepAliveTimeout: 72_000,
 };
-const HANDLER_TIMEOUT_MS = 15_000;
 const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor): Refusal {
@@ -74,7 +74,6 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
   const api = Fastify({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
-    handlerTimeout: HANDLER_TIMEOUT_MS,
     serverFactory(route) {
       const server = createServer(TIMEOUTS);
       acceptFirst(server, (request, response) => shortcut(request, response) || route(request, response));
@@ -85,6 +84,7 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
   }).withTypeProvider<TypeBoxProvider>();
 
   api.decorateRequest('buyerId', '');
+  api.addHook('onRequest', limitTime);
   api.setValidatorCompiler(compileValidator);
   api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();

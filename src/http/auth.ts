@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
-import type { onRequestAsyncHookHandler, onRequestHookHandler } from 'fastify';
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { onRequestHookHandler } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { bearerToken } from './headers.js';
@@ -15,20 +15,25 @@ declare module 'fastify' {
 const NO_TOKEN = new Refusal('unauthorized');
 
 /** Tokens are checked on arrival, before the body is read. */
-export function requireBuyer(tokens: Pick<BuyerTokens, 'verify'>): onRequestAsyncHookHandler {
-  return async (request, reply) => {
-    const token = bearerToken(request);
-    const buyer = token ? await tokens.verify(token) : NO_TOKEN;
-    if (buyer instanceof Refusal) {
-      sendProblem(reply, buyer.code, buyer.detail);
-      return reply;
+export function requireBuyer(tokens: Pick<BuyerTokens, 'verify'>): onRequestHookHandler {
+  return (request, reply, done) => {
+    function admit(buyer: string | Refusal): void {
+      if (buyer instanceof Refusal) {
+        sendProblem(reply, buyer.code, buyer.detail);
+        return;
+      }
+      request.buyerId = buyer;
+      done();
     }
-    request.buyerId = buyer;
+    const token = bearerToken(request);
+    const buyer = token ? tokens.verify(token) : NO_TOKEN;
+    if (buyer instanceof Promise) buyer.then(admit, done);
+    else admit(buyer);
   };
 }
 
 export function requireAdmin(adminToken: string): onRequestHookHandler {
-  const digest = (text: string) => createHash('sha256').update(text).digest();
+  const digest = (text: string) => Buffer.from(hash('sha256', text));
   const expected = digest(adminToken);
   return (request, reply, done) => {
     const token = bearerToken(request);

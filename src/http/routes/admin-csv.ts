@@ -4,7 +4,7 @@ import Type from 'typebox';
 import { isTimeZone } from '../../domain/local-time.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
-import { type Api, NO_TIMEOUT } from '../api.js';
+import type { Api } from '../api.js';
 import { DECIMAL_MARKS } from '../csv/numbers.js';
 import { ordersAsCsv } from '../csv/orders.js';
 import { planImport } from '../csv/sales.js';
@@ -16,6 +16,7 @@ import { takeRawBodies } from '../raw-bodies.js';
 import { Strict, Text } from '../schemas/common.js';
 import { OrderStatus } from '../schemas/order.js';
 import { PlannedSale, viewTerms } from '../schemas/sale.js';
+import { NO_TIMEOUT } from '../timeouts.js';
 import { ADMIN, SaleParams } from './admin-sales.js';
 
 const MAX_MISTAKES = 100;

@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/refusal.js';
 import { availableOf, MAX_STOCK, type Sale, type Counts as SaleCounts } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import type { NumberedEntry } from '../../engine/sales.js';
-import { type Api, NO_TIMEOUT } from '../api.js';
+import type { Api } from '../api.js';
 import { idempotencyKey } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import { IdempotencyHeader, PageOf, pageQuery, Slug, Strict, Time, viewPage, viewTime } from '../schemas/common.js';
@@ -18,6 +18,7 @@ import {
   viewAdminSale,
   viewTerms,
 } from '../schemas/sale.js';
+import { NO_TIMEOUT } from '../timeouts.js';
 
 export const ADMIN = { tags: ['Admin'], security: [{ admin: [] }] };
 export const SaleParams = Type.Object({ saleId: Slug });

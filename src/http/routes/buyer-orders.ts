@@ -3,11 +3,12 @@ import type { Order } from '../../domain/order.js';
 import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
-import { type Api, WAITING } from '../api.js';
+import type { Api } from '../api.js';
 import { preferredWaitMs } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import { PageOf, PreferHeader, pageQuery, Slug, Strict, Ulid, viewPage } from '../schemas/common.js';
 import { Details, OrderView, viewOrder } from '../schemas/order.js';
+import { WAITING } from '../timeouts.js';
 
 const MAX_DETAILS_BYTES = 8192;
 

@@ -1,9 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import Type from 'typebox';
-import { type Api, WAITING } from '../api.js';
+import type { Api } from '../api.js';
 import { PurchaseBody, type PurchaseHandler } from '../purchase-handler.js';
 import { IdempotencyHeader, PreferHeader, Slug } from '../schemas/common.js';
 import { OrderView } from '../schemas/order.js';
+import { NO_TIMEOUT } from '../timeouts.js';
 
 const PURCHASE_PATH = /^\/v1\/sales\/([\w-]{1,64})\/orders$/;
 
@@ -37,7 +38,8 @@ export function purchaseRoute(api: Api, handler: PurchaseHandler): void {
   api.post(
     '/v1/sales/:saleId/orders',
     {
-      ...WAITING,
+      // The handler bounds its own waits.
+      ...NO_TIMEOUT,
       schema,
       onRequest(request, reply, _done) {
         for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value ?? '');
