@@ -34,7 +34,7 @@ const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    on: { type: 'string', default: Object.keys(SET_UPS).join() },
+    on: { type: 'string', default: 'embedded,mariadb,postgres' },
     rounds: { type: 'string', default: '3' },
     seconds: { type: 'string', default: '4' },
     svg: { type: 'string' },

@@ -21,7 +21,7 @@ function init(args)
   local trials = {}
   for i = 1, 10000 do
     local id, token = '0123456789' .. buyers[i], tokens[buyers[i]]
-    trials[i] = { purchase:format(token, buyers[i]), details:format(id, token), confirm:format(id, id) }
+    trials[i] = { purchase:format(token, buyers[i]), details:format(id, token, id), confirm:format(id, id) }
     common.check_hashing(#buyers + i)
   end
 end
@@ -45,7 +45,7 @@ function response(status, _, body)
   local id = body:match('"id":"(%w+)"')
   last = last + 1
   if status == 201 then
-    follow_ups[last] = details:format(id, tokens[body:match('"buyerId":"(%w+)"')])
+    follow_ups[last] = details:format(id, tokens[body:match('"buyerId":"(%w+)"')], id)
   else
     follow_ups[last] = confirm:format(id, id)
   end

@@ -30,8 +30,13 @@ export function requestOf(call: string, headers: Record<string, string>, body = 
 export const bearer = (token: string) => ({ Authorization: `Bearer ${token}` });
 
 const ADDRESS = { name: '张伟', phone: '13800138000', address: '上海市浦东新区世纪大道 100 号 28 层' };
-const ID_LENGTH = 26;
 const orderPath = ({ saleId, id }: Json) => `/v1/sales/${saleId}/orders/${id}`;
+
+/** Its length is that for a real id, also where the id is a gap for paid.lua to fill. */
+function withId(call: string, token: string, id: string, bodyOf: (id: string) => object): string {
+  const bytes = Buffer.byteLength(JSON.stringify(bodyOf('0'.repeat(26))));
+  return requestOf(call, bearer(token), JSON.stringify(bodyOf(id)), bytes);
+}
 
 /** As the buyer's page sends it: with a key and a JSON body. */
 export const purchase = (saleId: string, { buyerId, token }: Buyer) =>
@@ -41,16 +46,14 @@ export const purchase = (saleId: string, { buyerId, token }: Buyer) =>
     '{"quantity":1,"unitAmount":9900}',
   );
 
+/** Each order has an address of its own. */
 export const details = (order: Json, token = tokenOf(order.buyerId)) =>
-  requestOf(`PATCH ${orderPath(order)}`, bearer(token), JSON.stringify({ details: ADDRESS }));
+  withId(`PATCH ${orderPath(order)}`, token, order.id, (id) => ({
+    details: { ...ADDRESS, address: ADDRESS.address + id },
+  }));
 
 export const confirm = ({ id }: Json) =>
-  requestOf(
-    `POST /v1/admin/orders/${id}/confirm`,
-    bearer(ADMIN_TOKEN),
-    `{"reference":"${id}"}`,
-    '{"reference":""}'.length + ID_LENGTH,
-  );
+  withId(`POST /v1/admin/orders/${id}/confirm`, ADMIN_TOKEN, id, (reference) => ({ reference }));
 
 export const cancel = (order: Json) => requestOf(`POST ${orderPath(order)}/cancel`, bearer(tokenOf(order.buyerId)));
 

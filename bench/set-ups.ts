@@ -2,12 +2,13 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { Cutter } from '../chaos/cutter.js';
 import { type Env, type Instance, startInstance } from '../test/support/instance.js';
-import { findMariadb, findPostgres, findRedis } from '../test/support/programs.js';
+import { findMariadb, findMysql, findPostgres, findRedis } from '../test/support/programs.js';
 import {
   createDatabase,
   type RedisServer,
   runSql,
   startMariadb,
+  startMysql,
   startPostgres,
   startRedis,
   type TestServer,
@@ -72,11 +73,12 @@ async function onRedis(name: string, startSql: () => Promise<TestServer>, option
   };
 }
 
-const [hasMariadb, hasPostgres] = [findMariadb, findPostgres].map((find) => findRedis() && find());
+const [hasMariadb, hasPostgres, hasMysql] = [findMariadb, findPostgres, findMysql].map((find) => findRedis() && find());
 
 /** Each with default settings, so every commit is synced to disk. Those whose servers are not installed are absent. */
 export const SET_UPS: Record<string, ((options: Options) => Promise<SetUp>) | undefined> = {
   embedded,
   mariadb: hasMariadb ? (options) => onRedis('MariaDB', startMariadb, options) : undefined,
   postgres: hasPostgres ? (options) => onRedis('PostgreSQL', startPostgres, options) : undefined,
+  mysql: hasMysql ? (options) => onRedis('MySQL', startMysql, options) : undefined,
 };

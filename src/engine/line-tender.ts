@@ -19,6 +19,7 @@ export class LineTender {
   readonly #deals = new Map<string, Deal>();
   /** The uids of the sales whose last step has not come back. */
   readonly #busy = new Set<string>();
+  #isShuffling = false;
   readonly #underWay: UnderWay;
 
   constructor(
@@ -52,7 +53,13 @@ export class LineTender {
     const sale = await this.commits.run(new TendLine(id, deal));
     if (sale instanceof Refusal) return false;
     if (!isDealing(sale)) return sale.head.seq > head.seq;
-    return deal?.closedAt === sale.line.draw?.closedAt ? sleep(BETWEEN_STEPS_MS, true) : this.#shuffle(sale);
+    if (deal?.closedAt === sale.line.draw?.closedAt) return sleep(BETWEEN_STEPS_MS, true);
+    // One at a time, since each holds all its entries in memory.
+    if (this.#isShuffling) return sleep(BETWEEN_STEPS_MS, true);
+    this.#isShuffling = true;
+    return this.#shuffle(sale).finally(() => {
+      this.#isShuffling = false;
+    });
   }
 
   /** With no lock held, since the entries have closed. */

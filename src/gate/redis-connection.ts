@@ -154,3 +154,12 @@ export async function timeOf(redis: Connection): Promise<number> {
   const [seconds, micros] = await redis.time();
   return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
 }
+
+/** Has the commands of this tick leave in one write. A batch over many sales makes a call for each. */
+export function gatherWrites(redis: Connection): void {
+  for (const { stream } of redis instanceof Cluster ? redis.nodes('master') : [redis]) {
+    if (!stream || stream.writableCorked) continue;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+  }
+}

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type ShardRef, type ShardState, shardName } from './gate.js';
-import type { Connection } from './redis-connection.js';
+import { type Connection, gatherWrites } from './redis-connection.js';
 
 export type StateReply = [
   seq: string,
@@ -50,8 +50,10 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
     const lua = readLua(name).replace('\n', () => `\n${shared}\n`);
     redis.defineCommand(command, { numberOfKeys: KEY_NAMES.length, lua });
     const run: (...args: Argument[]) => Promise<Replies[Name]> = Reflect.get(redis, command).bind(redis);
-    return (shard: ShardRef, ...args: Argument[]) =>
-      run(...KEY_NAMES.map((key) => keyOf(namespace, shard, key)), ...args);
+    return (shard: ShardRef, ...args: Argument[]) => {
+      gatherWrites(redis);
+      return run(...KEY_NAMES.map((key) => keyOf(namespace, shard, key)), ...args);
+    };
   }
   return {
     admit: define('admit', 'time', 'lots', 'rate', 'queue'),

@@ -8,29 +8,33 @@ import type { CommitQueue } from '../../ledger/commit/queue.js';
 import { UnderWay } from '../../runtime/under-way.js';
 import { type Parts, shardsOf } from '../parts.js';
 import type { Follower } from '../sync/follower.js';
+import { Settler } from './settler.js';
 import type { Waiters } from './waiters.js';
 
 /** While this many claims of a sale are with the ledger here, newer ones stay in the gate's queue for any writer. */
 const MAX_IN_HAND = 2000;
 
-/** Moves claims from the gate's queue into the ledger, and settles them. */
+/** Moves claims from the gate's queue into the ledger. */
 export class Writer {
   /** By the sale's uid. */
   readonly #inHand = new Map<string, number>();
   /** The shards that are being drained, and whether each has been woken again since it was last asked. */
   readonly #draining = new Map<string, boolean>();
   readonly #underWay: UnderWay;
+  readonly #settler: Settler;
   #isOn = false;
   #stopped = false;
 
   constructor(
     private readonly parts: Parts,
     private readonly commits: CommitQueue,
-    private readonly follower: Follower,
+    follower: Follower,
     private readonly waiters: Waiters,
   ) {
     // After a fault the claims stay in the gate's queue, where the sweep finds them.
-    this.#underWay = new UnderWay((error) => parts.monitor.fault('writer', error));
+    const onError = (error: unknown) => parts.monitor.fault('writer', error);
+    this.#underWay = new UnderWay(onError);
+    this.#settler = new Settler(parts.gate, follower, onError);
   }
 
   /** From now on it has room for what this instance admits. */
@@ -56,14 +60,19 @@ export class Writer {
   /** Finishes what it has been given or woken for. */
   stop(): Promise<void> {
     this.#stopped = true;
-    return this.#underWay.finish();
+    return this.#finish();
   }
 
   /** Records and settles one batch from each of the sale's shards. */
   async pass(sale: Sale): Promise<void> {
     const batches = await Promise.all(shardsOf(sale).map((shard) => this.parts.gate.take(shard)));
     for (const shard of shardsOf(sale)) this.accept(sale, shard, batches[shard.index] as Batch);
+    await this.#finish();
+  }
+
+  async #finish(): Promise<void> {
     await this.#underWay.finish();
+    await this.#settler.finish();
   }
 
   /** One batch at a time, so that a sale whose commits are stuck is not handed its own claims again and again. */
@@ -95,10 +104,7 @@ export class Writer {
     // The gate holds these units already, so the buyers need not wait for it to hear of the commit.
     // A second request for a claim that was answered here is rare, and finds its outcome in the ledger.
     const unheard = this.waiters.deliver(outcomes);
-    // Applying the commit drops the claims that it placed, so the gate need not look for those again.
-    const rest = { receipts, claims: claims.filter((_, i) => !outcomes[i]?.isPlaced) };
-    const notice = unheard.length > 0 ? () => JSON.stringify(unheard) : undefined;
-    void this.#underWay.add(this.#settle(sale, shard, rest, committed?.head.seq ?? 0, notice));
+    this.#settler.add({ saleId: sale.id, shard, claims, receipts, seq: committed?.head.seq ?? 0 }, outcomes, unheard);
   }
 
   #outcomeOf(sale: Sale, claim: Claim, answer: Recorded | Refusal | Error): Recorded {
@@ -109,12 +115,5 @@ export class Writer {
     // A value that the database cannot hold must fail its claim, or that would be delivered for ever.
     monitor.fault('writer', answer);
     return { claimId: claim.id, order: failedOrder(sale, claim, clock.now(), 'invalid_request'), isPlaced: false };
-  }
-
-  async #settle(sale: Sale, shard: ShardRef, batch: Batch, seq: number, notice?: () => string): Promise<void> {
-    const { gate } = this.parts;
-    if (await gate.settle(shard, batch, seq, notice)) return;
-    await this.follower.catchUp(sale.id, shard);
-    await gate.settle(shard, batch, seq, notice);
   }
 }

@@ -4,11 +4,9 @@ import type { Commit } from '../../domain/journal.js';
 import { availableOf, type Sale, sameHead } from '../../domain/sale.js';
 import { type ShardRef, type ShardState, shardName } from '../../gate/gate.js';
 import type { Committed } from '../../ledger/sales/locked-sale.js';
-import { withDeadline } from '../../runtime/deadline.js';
 import { needsGate, type Parts, shardsOf } from '../parts.js';
 
 const MAX_RESETS = 3;
-const APPLY_WAIT_MS = 1000;
 
 export function isLevel(state: ShardState, sale: Sale): boolean {
   return state.status === 'open' && sameHead(state.head, sale.head) && state.free === availableOf(sale.counts);
@@ -26,8 +24,7 @@ export class Follower {
    * will bring the gate level.
    */
   async show({ sale, commits }: Committed): Promise<void> {
-    const applied = Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commits)));
-    await withDeadline(applied, APPLY_WAIT_MS, 'Applying a commit to the gate').catch((error) =>
+    await Promise.all(shardsOf(sale).map((shard) => this.#apply(sale, shard, commits))).catch((error) =>
       this.parts.monitor.fault('follower', error),
     );
   }

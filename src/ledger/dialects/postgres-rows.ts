@@ -40,11 +40,19 @@ export const update: Dialect['update'] = (table, key, rows, saleId) => {
   return CompiledQuery.raw(`update ${table} set ${assignments.join()} where ${isNamed} ${inSale}`, parameters.values);
 };
 
-/** One key at a time. Given lists, the planner may take another index that starts with the same column. */
+/**
+ * Seeks each key, and keeps the next row if that is the one. Asked for equal values in a table that it takes to be
+ * small, the planner may choose another index that starts with the same column.
+ */
 export const selectByKey: Dialect['selectByKey'] = (table, _index, columns) => {
-  const names = Object.keys(columns);
+  const key = (alias = '') =>
+    sql.raw(
+      Object.keys(columns)
+        .map((name) => alias + name)
+        .join(),
+    );
   const lists = Object.values(columns).map((values) => sql`${values}::text[]`);
-  const isSought = names.map((name) => `${name} = sought.${name}`).join(' and ');
-  return sql`select found.* from unnest(${sql.join(lists)}) sought (${sql.raw(names.join())}),
-    lateral (select * from ${sql.table(table)} where ${sql.raw(isSought)} limit 1) found`;
+  return sql`select found.* from unnest(${sql.join(lists)}) sought (${key()}),
+    lateral (select * from ${sql.table(table)} where (${key()}) >= (${key('sought.')}) order by ${key()} limit 1) found
+    where (${key('found.')}) = (${key('sought.')})`;
 };
