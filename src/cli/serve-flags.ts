@@ -37,7 +37,7 @@ export function addServeFlags(command: Command): Command {
     setting('--role <role>', 'api answers requests, worker records and expires orders').choices(ROLES).default('all'),
     setting('--workers <n>', 'processes that share the port, to use more cores').default(1).argParser(integer(1, 256)),
     setting('--max-rate <n>', 'purchase requests a second that this instance takes').argParser(integer(1, 10_000_000)),
-    setting('--buyer-rate <n>', 'attempts a second for one buyer on one sale; 0 for no limit')
+    setting('--buyer-rate <n>', 'purchases a second for one buyer on one sale, and as many other writes; 0 for no limit')
       .default(5)
       .argParser(integer(0, 1_000_000)),
     setting('--jwks-url <url>', "keys of the shop's identity provider").argParser(webUrl('--jwks-url')),
@@ -48,7 +48,7 @@ export function addServeFlags(command: Command): Command {
     setting('--trust-proxy <addresses>', 'addresses or CIDR ranges of proxies whose X-Forwarded-For is believed'),
     setting('--public-url <url>', 'the address at which buyers reach this server').argParser(webUrl('--public-url')),
     setting('--login-url <url>', "the shop's page that signs a buyer in").argParser(webUrl('--login-url')),
-    setting('--payment-grace-seconds <n>', 'how long a hold outlives its time while its provider is asked')
+    setting('--payment-grace-seconds <n>', 'how long a hold that is over waits for a provider that does not answer')
       .default(15)
       .argParser(integer(0, MAX_GRACE_SECONDS)),
     setting('--broker <url>', 'amqp://…, kafka://… or rocketmq://…, to publish events to; repeat for more').argParser(

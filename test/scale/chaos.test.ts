@@ -64,7 +64,7 @@ describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout:
       ['ledger/orders/order-reads.js', "p.status = 'pending'", '1 = 0'],
     );
     const sale = { stock: 200, limitPerBuyer: 2 };
-    expect((await run([['database slow']], main, [sale])).problems).toContainEqual(
+    expect((await run([['database slow', 'workers frozen']], main, [sale])).problems).toContainEqual(
       expect.stringMatching(/^paid in time/),
     );
   });
