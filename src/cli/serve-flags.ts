@@ -37,7 +37,10 @@ export function addServeFlags(command: Command): Command {
     setting('--role <role>', 'api answers requests, worker records and expires orders').choices(ROLES).default('all'),
     setting('--workers <n>', 'processes that share the port, to use more cores').default(1).argParser(integer(1, 256)),
     setting('--max-rate <n>', 'purchase requests a second that this instance takes').argParser(integer(1, 10_000_000)),
-    setting('--buyer-rate <n>', 'purchases a second for one buyer on one sale, and as many other writes; 0 for no limit')
+    setting(
+      '--buyer-rate <n>',
+      'purchases a second for one buyer on one sale, and as many other writes; 0 for no limit',
+    )
       .default(5)
       .argParser(integer(0, 1_000_000)),
     setting('--jwks-url <url>', "keys of the shop's identity provider").argParser(webUrl('--jwks-url')),

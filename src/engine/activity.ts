@@ -20,7 +20,7 @@ export interface Report {
 export class Activity {
   #refusals = new Map<string, Map<string, number>>();
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Pick<Parts, 'catalog' | 'gate' | 'ledger'>) {}
 
   /** Only for a sale that exists, or requests could grow the tally without bound. */
   refused(saleId: string, code: string): void {

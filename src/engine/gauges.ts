@@ -3,7 +3,10 @@ import type { Waiters } from './buying/waiters.js';
 import { needsGate, type Parts, shardsOf } from './parts.js';
 
 /** Only sales that are in the gate are reported, so that the number of series does not grow with history. */
-export function addGauges({ catalog, clock, gate, monitor }: Parts, waiters: Waiters): void {
+export function addGauges(
+  { catalog, clock, gate, monitor }: Pick<Parts, 'catalog' | 'clock' | 'gate' | 'monitor'>,
+  waiters: Waiters,
+): void {
   const current = () => catalog.all().filter((sale) => needsGate(sale, clock.now()));
 
   monitor.gauge('doorbuster_sale_units', 'Units of each current sale, by where they are', ['sale', 'kind'], (gauge) => {

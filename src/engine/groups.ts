@@ -7,7 +7,7 @@ const NO_SUCH_GROUP = new Refusal('not_found', 'There is no such group.');
 
 /** What an operator does with groups. */
 export class Groups {
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Pick<Parts, 'catalog' | 'clock' | 'ledger'>) {}
 
   list(): Promise<Group[]> {
     return this.parts.ledger.groups.all();

@@ -25,7 +25,7 @@ const refuseUrl = (url?: string) => {
 
 /** The feed and its destinations, as an operator or a poller sees them. */
 export class Events {
-  constructor(private readonly parts: Parts) {
+  constructor(private readonly parts: Pick<Parts, 'clock' | 'ledger' | 'monitor'>) {
     const help = 'Events that a webhook or broker has yet to be sent';
     parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
       for (const standing of await this.list()) {

@@ -48,7 +48,7 @@ export class PurchaseHandler {
   readonly #bucket: TokenBucket | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Pick<Engine, 'activity' | 'buying' | 'catalog' | 'monitor'>,
     private readonly tokens: Pick<BuyerTokens, 'verify'>,
     maxRate?: number,
   ) {

@@ -64,7 +64,12 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
 }
 
 /** Only the first start makes them. Later ones find the demo as it was left. */
-export async function createSampleSales({ catalog, clock, sales, groups }: Engine): Promise<void> {
+export async function createSampleSales({
+  catalog,
+  clock,
+  sales,
+  groups,
+}: Pick<Engine, 'catalog' | 'clock' | 'sales' | 'groups'>): Promise<void> {
   await groups.create({ id: 'shirt', title: 'Club shirt' });
   for (const draft of sampleSales(clock.now())) {
     if (!catalog.get(draft.id)) await sales.create({ imageUrl: `/demo/${draft.id}.svg`, ...draft });

@@ -200,6 +200,19 @@ describe('beside another process', () =>
       expect((await sizes).map(({ status, reason }) => reason ?? status)).toEqual(['held', 'limit_reached']);
     });
 
+    it('goes on with the rest of a group when one of its sales is held', async () => {
+      await scene.ledger.groups.create({ id: 'coat', title: 'Coat', limitPerBuyer: 1 });
+      const [stuck, other] = await open(2, { groupId: 'coat' });
+      await Promise.all([buy(stuck, 'first'), buy(other, 'second')]);
+      const release = await holdRows(scene.address, 'doorbuster_sales', [stuck]);
+      const waiting = buy(stuck, 'ada');
+      for (const buyerId of ['a', 'b', 'c']) expect((await buy(other, buyerId)).status).toBe('held');
+      await release();
+      expect((await waiting).status).toBe('held');
+      await sql`delete from doorbuster_sales where id = ${stuck}`.execute(scene.dialect.db);
+      expect(await scene.queue.run(new EditSale(stuck, {}))).toMatchObject({ code: 'not_found' });
+    });
+
     it('decides what came during the wait for a lock in the same commit', async () => {
       const [saleId] = await open(1);
       await buy(saleId, 'old');

@@ -24,7 +24,7 @@ export class Audit {
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Pick<Parts, 'clock' | 'gate' | 'ledger'>,
     private readonly follower: Follower,
   ) {}
 

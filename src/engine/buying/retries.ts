@@ -29,7 +29,7 @@ export class Retries {
     },
   });
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Pick<Parts, 'ledger' | 'monitor'>) {}
 
   /** Answers with the refusal, unless the purchase's key has placed an order. */
   refuse(purchase: Purchase, refusal: Refusal, decidedAt?: Head): void {

@@ -21,7 +21,7 @@ export class Waiters {
   #earlySince = 0;
   #longestMs = Infinity;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Pick<Parts, 'ledger'>) {}
 
   get size(): number {
     return this.#size;

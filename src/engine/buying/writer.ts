@@ -26,7 +26,7 @@ export class Writer {
   #stopped = false;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Pick<Parts, 'catalog' | 'clock' | 'gate' | 'ledger' | 'monitor'>,
     private readonly commits: CommitQueue,
     follower: Follower,
     private readonly waiters: Waiters,

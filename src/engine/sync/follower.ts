@@ -17,7 +17,7 @@ export class Follower {
   readonly #walks = new Map<string, { running: Promise<void>; next?: Promise<void> }>();
   #stopped = false;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Pick<Parts, 'clock' | 'gate' | 'ledger' | 'monitor'>) {}
 
   /**
    * Shows a transaction's commits to the gate. A gate that is away is no failure: the write is committed, and the sweep

@@ -18,7 +18,7 @@ export class Sweep {
   #round: Sale[] = [];
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Pick<Parts, 'catalog' | 'clock' | 'gate' | 'monitor'>,
     private readonly follower: Follower,
     private readonly writer: Writer,
   ) {}

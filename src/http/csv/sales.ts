@@ -144,7 +144,7 @@ class SaleReader {
 }
 
 export async function planImport(
-  { sales, groups }: Engine,
+  { sales, groups }: Pick<Engine, 'sales' | 'groups'>,
   bytes: Buffer,
   options: ImportOptions,
 ): Promise<{ planned: NewSale[]; mistakes: Mistake[] }> {

@@ -85,7 +85,7 @@ export function importRoute(api: Api, engine: Engine): void {
 /** A browser can stream a download to disk only from a plain link, so a link can stand in for the admin token. */
 export function exportRoutes(
   api: Api,
-  { orders, sales, clock, monitor }: Engine,
+  { orders, sales, clock, monitor }: Pick<Engine, 'orders' | 'sales' | 'clock' | 'monitor'>,
   requireAdmin: onRequestHookHandler,
   secret: string,
 ): void {

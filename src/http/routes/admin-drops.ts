@@ -9,7 +9,7 @@ import { ADMIN, SaleParams } from './admin-sales.js';
 
 const { id, title, limitPerBuyer } = Type.Partial(GroupView).properties;
 
-export function adminDropRoutes(api: Api, { groups, lines }: Engine): void {
+export function adminDropRoutes(api: Api, { groups, lines }: Pick<Engine, 'groups' | 'lines'>): void {
   const one = { ...ADMIN, params: Type.Object({ groupId: Slug }), response: { 200: GroupView } };
   const draft = Strict({ id, title: GroupView.properties.title, limitPerBuyer });
 

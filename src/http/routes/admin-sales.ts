@@ -45,7 +45,10 @@ function viewEntry({ seq, at, counts, ...entry }: NumberedEntry) {
   return { seq, at: viewTime(at), ...shown, counts: viewCounts(counts) };
 }
 
-export function adminSaleRoutes(api: Api, { sales, audit, activity, clock }: Engine): void {
+export function adminSaleRoutes(
+  api: Api,
+  { sales, audit, activity, clock }: Pick<Engine, 'sales' | 'audit' | 'activity' | 'clock'>,
+): void {
   const view = (sale: Sale) => viewAdminSale(sale, clock.now());
   const one = { ...ADMIN, params: SaleParams, response: { 200: AdminSale } };
 

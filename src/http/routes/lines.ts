@@ -11,7 +11,7 @@ import { DrawView, StandingView, viewDraw, viewStanding } from '../schemas/drops
 import { SaleParams } from './admin-sales.js';
 import { BUYER } from './buyer-orders.js';
 
-async function findShown({ catalog }: Engine, saleId: string): Promise<Sale | Refusal> {
+async function findShown({ catalog }: Pick<Engine, 'catalog'>, saleId: string): Promise<Sale | Refusal> {
   const sale = await catalog.find(saleId);
   return sale && sale.terms.visibility !== 'draft' ? sale : NO_SUCH_SALE;
 }

@@ -38,7 +38,11 @@ function matches(sale: Sale, now: number, filters: Static<typeof Filters>): bool
 }
 
 /** Served from memory. However often the crowd refreshes, neither Redis nor the database hears of it. */
-export function publicSaleRoutes(api: Api, { catalog, clock }: Engine, providers: Providers): void {
+export function publicSaleRoutes(
+  api: Api,
+  { catalog, clock }: Pick<Engine, 'catalog' | 'clock'>,
+  providers: Providers,
+): void {
   const viewSale = (sale: Sale, now: number) =>
     viewPublicSale(
       sale,

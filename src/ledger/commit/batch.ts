@@ -27,7 +27,7 @@ export interface Plan {
   saleIds: string[];
   /** The groups that the sales are thought to be in. */
   groupIds: string[];
-  /** Whether to wait for rows that another process holds, or to go on without them. */
+  /** Whether to wait for the group, or else the sales, if another process holds them. */
   waits: boolean;
   /** Called once the locks are held, for more commands of the same sales. */
   latecomers(): Command<unknown>[];
@@ -38,6 +38,9 @@ export interface Outcome {
   answers: unknown[];
   /** The sales whose rows were read. */
   sales: Committed[];
+  /** Passed over, because another process had them. */
+  heldSaleIds: string[];
+  heldGroupIds: string[];
 }
 
 /** One transaction: lock and read, decide in memory, write and commit. As a rule that is two round trips. */
@@ -45,6 +48,8 @@ export class Batch {
   readonly #workspace: Workspace;
   readonly #sales = new Map<string, SaleView>();
   #withoutSale: PaymentsView | undefined;
+  #heldSaleIds = new Set<string>();
+  #heldGroupIds: string[] = [];
 
   constructor(
     private readonly dialect: Dialect,
@@ -59,7 +64,8 @@ export class Batch {
       try {
         await this.#lock(db);
         const answers = await this.#decideAll(db);
-        return { answers, sales: await this.#commit(db, answers.length) };
+        const sales = await this.#commit(db, answers.length);
+        return { answers, sales, heldSaleIds: [...this.#heldSaleIds], heldGroupIds: this.#heldGroupIds };
       } catch (error) {
         // This fails only if the connection is broken or the transaction is over. The first error is the one to report.
         await sql`rollback`.execute(db).catch(() => {});
@@ -72,23 +78,30 @@ export class Batch {
   async #lock(db: Db): Promise<void> {
     const { dialect } = this;
     const { commands, saleIds, groupIds, waits } = this.plan;
-    const locking = sql`order by id ${waits ? dialect.forUpdate : dialect.skipLocked}`;
-    const selectSales = sql`select * from doorbuster_sales ${dialect.byIndex('primary')}
-      where ${dialect.oneOf('id', saleIds)} ${locking}`;
-    const first = [CompiledQuery.raw(dialect.begin)];
-    if (groupIds.length > 0)
-      first.push(selectGroups(db).where(dialect.oneOf('id', groupIds)).modifyEnd(locking).compile());
-    first.push(selectSales.compile(db), sql`select ${dialect.now} as now`.compile(db));
+    const locking = (isWaiting: boolean) => sql`order by id ${isWaiting ? dialect.forUpdate : dialect.skipLocked}`;
+    const fromSales = sql`from doorbuster_sales ${dialect.byIndex('primary')} where ${dialect.oneOf('id', saleIds)}`;
+    const hasGroups = groupIds.length > 0;
+    const waitsForSales = waits && !hasGroups;
     this.#want(commands);
+    const [, groupRows, saleRows, clock] = await this.#load(db, [
+      CompiledQuery.raw(dialect.begin),
+      hasGroups ? selectGroups(db).where(dialect.oneOf('id', groupIds)).modifyEnd(locking(waits)).compile() : undefined,
+      sql`select * ${fromSales} ${locking(waitsForSales)}`.compile(db),
+      sql`select ${dialect.now} as now`.compile(db),
+    ]);
 
-    const results = await this.#load(db, first);
-    const [{ now }] = results.pop() as [{ now: number }];
-    const rows = results.pop() as SaleRow[];
-    const groups = new Map((groupIds.length > 0 ? (results.pop() as Group[]) : []).map((group) => [group.id, group]));
-    for (const row of rows)
+    const [{ now }] = clock as [{ now: number }];
+    const groups = new Map((groupRows as Group[]).map((group) => [group.id, group]));
+    for (const row of saleRows as SaleRow[]) {
       this.#sales.set(row.id, new SaleView(this.#workspace, now, new LockedSale(row, now), groups));
-    // Only a batch that waited can tell a sale that does not exist from one that is held elsewhere.
-    if (waits) this.#withoutSale = new PaymentsView(this.#workspace, now);
+    }
+    this.#withoutSale = new PaymentsView(this.#workspace, now);
+    if (!waits) this.#heldGroupIds = groupIds.filter((id) => !groups.has(id));
+    const missing = saleIds.filter((id) => !this.#sales.has(id));
+    if (waitsForSales || missing.length === 0) return;
+    // A shared batch leaves it to the next one to tell a sale that is held from one that does not exist.
+    const existing = waits ? (await sql<{ id: string }>`select id ${fromSales}`.execute(db)).rows : undefined;
+    this.#heldSaleIds = new Set(missing.filter((id) => !existing || existing.some((row) => row.id === id)));
   }
 
   #want(commands: Command<unknown>[]): void {
@@ -96,12 +109,14 @@ export class Batch {
     for (const command of commands) command.needs?.(this.#workspace);
   }
 
-  /** Reads all that is wanted, after the `first` statements. Returns the rows of those. */
-  async #load(db: Db, first: CompiledQuery[] = []): Promise<unknown[][]> {
+  /** Reads all that is wanted, after those of the `first` statements that are given. Returns the rows of each of those. */
+  async #load(db: Db, first: (CompiledQuery | undefined)[] = []): Promise<unknown[][]> {
     const reads = this.#workspace.loader.takeReads();
-    const results = await this.dialect.send(db, [...first, ...reads.map(({ query }) => query)]);
-    for (const [i, read] of reads.entries()) read.take(results[first.length + i] as unknown[]);
-    return results.slice(0, first.length);
+    const queries = [...first, ...reads.map(({ query }) => query)].filter((query) => query !== undefined);
+    const results = await this.dialect.send(db, queries);
+    const firstRows = first.map((query) => (query && results.shift()) ?? []);
+    for (const [i, read] of reads.entries()) read.take(results[i] as unknown[]);
+    return firstRows;
   }
 
   async #decideAll(db: Db): Promise<unknown[]> {
@@ -134,7 +149,7 @@ export class Batch {
     const view = this.#sales.get(command.saleId);
     try {
       if (view) return view.isLocked ? command.decide(view) : NOT_LOCKED;
-      if (!this.#withoutSale) return NOT_LOCKED;
+      if (!this.#withoutSale || this.#heldSaleIds.has(command.saleId)) return NOT_LOCKED;
       return command.decideWithoutSale?.(this.#withoutSale) ?? NO_SUCH_SALE;
     } catch (error) {
       return error as Error;

@@ -7,12 +7,12 @@ import { MAX_TRIES } from '../retrying.js';
 import type { Committed } from '../sales/locked-sale.js';
 import { Backlog, MAX_BATCH, type Ticket } from './backlog.js';
 import { Batch, BatchTooLarge, NOT_LOCKED, type Outcome } from './batch.js';
+import { Contests } from './contests.js';
 
 /** Of the pool's connections, those that may be waiting for a lock. */
 const MAX_ALONE = 3;
 /** By then the caller is about to give up, and the work would only add to the overload. */
 const MAX_WAIT_MS = 8000;
-const [FIRST_RETRY_MS, LONGEST_RETRY_MS] = [2, 250];
 
 /** Told of each commit before any of its callers. What it returns for a sale is passed on to them as `shown`. */
 export type AfterCommit = (sales: Committed[], batch: { commands: number; ms: number }) => Map<string, Promise<void>>;
@@ -30,6 +30,9 @@ interface Caller extends Answers<unknown> {
   done(answers: Answers<unknown>): void;
 }
 
+/** No sale's id has a space. */
+const groupLock = (groupId: string) => `group ${groupId}`;
+
 /**
  * The one way to write to a sale. What arrives during one batch forms the next, over all sales. That shared batch
  * passes over a sale that another process holds, which then waits for its lock alone.
@@ -40,8 +43,7 @@ export class CommitQueue {
   readonly #groupIds = new Map<string, string>();
   /** The sales and locks of the batches under way. */
   readonly #busy = new Set<string>();
-  /** Locks that were held elsewhere when last tried. */
-  readonly #contested = new Map<string, { since: number; retryAt: number }>();
+  readonly #contests = new Contests();
   #isSharing = false;
   #alone = 0;
   #isScheduled = false;
@@ -85,7 +87,7 @@ export class CommitQueue {
   /** The sales of a group share its lock. */
   #lockOf(saleId: string): string {
     const groupId = this.#groupIds.get(saleId);
-    return groupId === undefined ? saleId : `group ${groupId}`;
+    return groupId === undefined ? saleId : groupLock(groupId);
   }
 
   /** The requests that have already arrived are read first, or a synchronous database would never see a batch. */
@@ -100,15 +102,22 @@ export class CommitQueue {
 
   #dispatch(): void {
     const now = performance.now();
-    const idle = [...this.#backlog.saleIds()].filter((id) => !this.#busy.has(id) && !this.#busy.has(this.#lockOf(id)));
-    const byLock = groupBy(idle, (saleId) => this.#lockOf(saleId));
-    const shared: string[] = [];
     let retryAt = Infinity;
+    const isResting = (lock: string) => {
+      const until = this.#contests.retryAt(lock) ?? 0;
+      if (until > now) retryAt = Math.min(retryAt, until);
+      return until > now;
+    };
+    // A sale of a group is never waited for, since that would hold up the rest of the group.
+    const ready = [...this.#backlog.saleIds()].filter(
+      (id) => !this.#busy.has(id) && !this.#busy.has(this.#lockOf(id)) && !(this.#groupIds.has(id) && isResting(id)),
+    );
+    const byLock = groupBy(ready, (saleId) => this.#lockOf(saleId));
+    const shared: string[] = [];
     for (const [lock, saleIds] of byLock) {
-      const contest = this.#contested.get(lock);
-      if (this.#alone < MAX_ALONE && (contest || byLock.size === 1)) void this.#start(saleIds, true);
-      else if (contest && contest.retryAt > now) retryAt = Math.min(retryAt, contest.retryAt);
-      else shared.push(...saleIds);
+      const goesAlone = byLock.size === 1 || this.#contests.retryAt(lock) !== undefined;
+      if (goesAlone && this.#alone < MAX_ALONE) void this.#start(saleIds, true);
+      else if (!isResting(lock)) shared.push(...saleIds);
     }
     if (shared.length > 0 && !this.#isSharing) void this.#start(shared, false);
     clearTimeout(this.#retry);
@@ -158,6 +167,7 @@ export class CommitQueue {
       return;
     }
     const shown = this.afterCommit(outcome.sales, { commands: tickets.length, ms: performance.now() - startedAt });
+    this.#learn(saleIds, outcome);
     this.#answerAll(tickets, outcome, shown);
   }
 
@@ -170,39 +180,24 @@ export class CommitQueue {
     return late.map(({ command }) => command);
   }
 
+  /** Notes which locks were held elsewhere, and which group each sale is in. */
+  #learn(saleIds: string[], { sales, heldSaleIds, heldGroupIds }: Outcome): void {
+    const tried = saleIds.flatMap((saleId) => [saleId, this.#lockOf(saleId)]);
+    this.#contests.note(tried, new Set([...heldSaleIds, ...heldGroupIds.map(groupLock)]));
+    for (const { sale } of sales) {
+      if (sale.terms.groupId === null) this.#groupIds.delete(sale.id);
+      else this.#groupIds.set(sale.id, sale.terms.groupId);
+    }
+  }
+
   #answerAll(tickets: Ticket<Caller>[], { answers, sales }: Outcome, shown: Map<string, Promise<void>>): void {
     const byId = new Map(sales.map(({ sale }) => [sale.id, sale]));
-    const undecided = tickets.filter((_, i) => answers[i] === NOT_LOCKED);
-    // A sale that was in another group than expected has not been contested, and is simply tried again.
-    const held = undecided.filter(({ command: { saleId } }) => {
-      const sale = byId.get(saleId);
-      return !sale || (sale.terms.groupId ?? undefined) === this.#groupIds.get(saleId);
-    });
-    this.#noteContests(tickets, held);
-    for (const { id, terms } of byId.values()) {
-      if (terms.groupId === null) this.#groupIds.delete(id);
-      else this.#groupIds.set(id, terms.groupId);
-    }
-    this.#backlog.putBack(undecided);
+    this.#backlog.putBack(tickets.filter((_, i) => answers[i] === NOT_LOCKED));
     for (const [i, ticket] of tickets.entries()) {
       if (answers[i] === NOT_LOCKED) continue;
       ticket.caller.sale = byId.get(ticket.command.saleId);
       ticket.caller.shown = shown.get(ticket.command.saleId);
       answer(ticket, answers[i]);
-    }
-  }
-
-  /** Each pause is as long as the contest has lasted. It matters only when too many locks are contested to wait for each. */
-  #noteContests(tried: Ticket<Caller>[], held: Ticket<Caller>[]): void {
-    if (held.length === 0 && this.#contested.size === 0) return;
-    const now = performance.now();
-    const locksOf = (tickets: Ticket<Caller>[]) => new Set(tickets.map(({ command }) => this.#lockOf(command.saleId)));
-    const heldLocks = locksOf(held);
-    for (const lock of locksOf(tried)) {
-      const since = this.#contested.get(lock)?.since ?? now;
-      const retryAt = now + Math.min(Math.max(now - since, FIRST_RETRY_MS), LONGEST_RETRY_MS);
-      if (heldLocks.has(lock)) this.#contested.set(lock, { since, retryAt });
-      else this.#contested.delete(lock);
     }
   }
 
@@ -220,7 +215,11 @@ export class CommitQueue {
       if (ticket.tries < MAX_TRIES) again.push(ticket);
       else answer(ticket, error);
     }
-    if (fault === 'locked') this.#noteContests(tickets, again);
+    if (fault === 'locked') {
+      // Any of their rows may be the one that is held, so each goes on alone.
+      const locks = new Set(again.map(({ command }) => this.#lockOf(command.saleId)));
+      this.#contests.note(locks, locks);
+    }
     this.#backlog.putBack(again);
   }
 }

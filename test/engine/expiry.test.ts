@@ -1,0 +1,71 @@
+import { join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { OpenPayment } from '../../src/domain/commands/payments.js';
+import { newId } from '../../src/domain/ids.js';
+import { MemoryGate } from '../../src/gate/memory-gate.js';
+import { openLedger } from '../../src/ledger/open.js';
+import { Chaser } from '../../src/payments/chaser.js';
+import { PROVIDER_TIMEOUT_MS } from '../../src/payments/provider.js';
+import { Sandbox } from '../../src/payments/providers/sandbox.js';
+import { times } from '../support/client.js';
+import { tempFolder } from '../support/daemon.js';
+import { claimOf, granted } from '../support/fixtures.js';
+import { recordClaims } from '../support/ledger.js';
+import { Rig } from '../support/rig.js';
+import { sleep } from '../support/wait.js';
+
+const CHECKOUT = { type: 'qr', url: '', opensUntil: 0, payableUntil: 0, device: 'mobile', returnUrl: '' } as const;
+
+async function withHolds(count: number, provider?: string) {
+  const rig = new Rig(new MemoryGate(), await openLedger({ file: join(tempFolder(), 'ledger.db') }), {
+    ms: 0,
+    providers: ['sandbox'],
+  });
+  onTestFinished(() => rig.ledger.close());
+  const sale = await rig.open(count);
+  const orders = await recordClaims(
+    rig.commits,
+    sale.id,
+    times(count, (i) => claimOf(`b${i}`)),
+  );
+  if (provider) {
+    await Promise.all(
+      orders.map((order) =>
+        granted(rig.commits.run(new OpenPayment(order, { id: newId(0), provider, checkout: CHECKOUT }))),
+      ),
+    );
+  }
+  /** Returns how many are still held after a pass. */
+  async function expireAfter(overdueMs: number): Promise<number> {
+    await rig.ledger.database.query('update doorbuster_orders set expires_at = ?', [Date.now() - overdueMs]);
+    await rig.ledger.database.query('update doorbuster_payments set check_at = 0', []);
+    await rig.expire();
+    return (await granted(rig.sales.get(sale.id))).counts.held;
+  }
+  return { rig, expireAfter };
+}
+
+it('waits out every request that could be under way when it cannot read the marks', async () => {
+  const { rig, expireAfter } = await withHolds(1);
+  rig.gate.paying = () => Promise.reject(new Error('Redis is away'));
+  expect([await expireAfter(1000), await expireAfter(15_000)]).toEqual([1, 0]);
+});
+
+it('does not wait for a provider that is no longer set up', async () => {
+  expect(await (await withHolds(1, 'gone')).expireAfter(1000)).toBe(0);
+});
+
+it('does not wait for a provider that hangs to time out on each payment in turn', async () => {
+  const { rig, expireAfter } = await withHolds(200, 'sandbox');
+  const provider = new Sandbox('secret');
+  let calls = 0;
+  provider.close = async () => {
+    calls++;
+    throw await sleep(PROVIDER_TIMEOUT_MS, new Error('timed out'));
+  };
+  expect(await expireAfter(1000)).toBe(200);
+  const chaser = new Chaser(rig, provider);
+  await chaser.pass();
+  await chaser.stop();
+  expect([calls, await expireAfter(1000)]).toEqual([32, 0]);
+});
