@@ -6,7 +6,7 @@ export const ORDER_STATUSES = ['queued', 'held', 'confirmed', 'expired', 'cancel
 
 export type OrderStatus = (typeof ORDER_STATUSES)[number];
 
-/** A buyer can have this many orders in a sale that failed, expired or were cancelled, and one more for each unit of its limit. */
+/** A buyer can buy no more in a sale once so many of their orders, plus its limit, have failed, expired or been cancelled. */
 export const MAX_VOID_ORDERS = 100;
 export const MAX_DETAIL_CHANGES = 50;
 
@@ -35,7 +35,7 @@ export interface Order {
   quantity: number;
   unitPrice: Money;
   status: OrderStatus;
-  reason: RefusalCode | 'cancelled_by_buyer' | 'cancelled_by_admin' | null;
+  reason: RefusalCode | 'too_many_orders' | 'cancelled_by_buyer' | 'cancelled_by_admin' | null;
   createdAt: number;
   expiresAt: number | null;
   confirmedAt: number | null;
@@ -102,6 +102,6 @@ export function placedOrder(sale: Sale, claim: Claim, now: number): Order {
   return order;
 }
 
-export function failedOrder(sale: Sale, claim: Claim, now: number, reason: RefusalCode): Order {
+export function failedOrder(sale: Sale, claim: Claim, now: number, reason: RefusalCode | 'too_many_orders'): Order {
   return { ...queuedOrder(sale, claim, now), status: 'failed', reason };
 }

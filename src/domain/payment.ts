@@ -48,8 +48,8 @@ export interface Payment {
   refundDueAt: number | null;
   /** When the provider is next asked about it. */
   checkAt: number | null;
-  /** The first and the latest time that the provider failed to answer about it, after the end of the hold. */
-  silence: { from: number; to: number } | null;
+  /** How long the provider has failed to answer about it since the hold ended, without any delay of our own. */
+  silentMs: number | null;
   /** Why the provider failed the last time. */
   error: string | null;
 }
@@ -88,13 +88,12 @@ export interface Grace {
 }
 
 /**
- * Whether a hold that is over must wait to hear of this payment. The grace is measured between calls that the provider
- * failed to answer, so a backlog or an outage of ours cannot use it up.
+ * Whether a hold that is over must wait to hear of this payment. Only its provider's silence uses up the grace.
  */
 export function isWorthWaitingFor(payment: Payment, holdEndedAt: number, grace: Grace, now: number): boolean {
   if (payment.status !== 'pending') return false;
-  const silence = grace.providers.includes(payment.provider) ? payment.silence : { from: holdEndedAt, to: now };
-  return silence === null || silence.to - silence.from < grace.ms;
+  const silentMs = grace.providers.includes(payment.provider) ? payment.silentMs : now - holdEndedAt;
+  return silentMs === null || silentMs < grace.ms;
 }
 
 export function isStuck({ status, refundDueAt, error }: Payment, now: number): boolean {

@@ -71,7 +71,8 @@ export class Expiry {
     const due = await dueBy(now - MARKED_WITHIN_MS);
     if (due.length === 0) return { due, paying: new Set() };
     const marked = await gate.paying().catch((error) => monitor.fault('expiry', error));
-    const paying = new Set(this.moneyWaiting.orderIds().concat(marked ?? []));
+    const ids = this.moneyWaiting.orderIds().concat(marked ?? []);
+    const paying = new Set(ids.concat(await ledger.read.orders.behindAliases(ids)));
     return { due: marked ? due : await dueBy(now - BLIND_WAIT_MS), paying };
   }
 

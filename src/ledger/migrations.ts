@@ -138,8 +138,7 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
 
   async '002-bounds-and-grace'({ addColumn }) {
     await addColumn('doorbuster_orders', 'detail_changes integer');
-    await addColumn('doorbuster_payments', 'silent_from bigint');
-    await addColumn('doorbuster_payments', 'silent_to bigint');
+    await addColumn('doorbuster_payments', 'silent_ms bigint');
   },
 };
 

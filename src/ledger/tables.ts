@@ -92,8 +92,7 @@ export type PaymentRow = {
   checkout: string | null;
   refund_due_at: number | null;
   check_at: number | null;
-  silent_from: number | null;
-  silent_to: number | null;
+  silent_ms: number | null;
   error: string | null;
 };
 

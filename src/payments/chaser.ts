@@ -23,13 +23,25 @@ interface Due {
   now: number;
 }
 
-function afterFailure({ payment, holdEndsAt, now }: Due, error: Error, graceMs: number): CheckResult {
+interface Failure {
+  error: Error;
+  tookMs: number;
+}
+
+/** It doubles, and is cut short for a call just as the grace ends. */
+function pauseAfter(silentMs: number, graceMs: number): number {
+  const pauseMs = nextRetry(0, silentMs) - silentMs;
+  return silentMs < graceMs ? Math.min(pauseMs, graceMs - silentMs) : pauseMs;
+}
+
+function afterFailure({ payment, holdEndsAt, now }: Due, { error, tookMs }: Failure, graceMs: number): CheckResult {
   if (payment.refundDueAt !== null) return { checkAt: nextRetry(payment.refundDueAt, now), error: error.message };
   if (now < holdEndsAt) return { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now), error: error.message };
-  const silentFrom = payment.silence?.from ?? now;
-  // The hold ends at the first failure after the grace, so there is a call just then.
-  const graceEndsAt = now < silentFrom + graceMs ? silentFrom + graceMs : Infinity;
-  return { checkAt: Math.min(nextRetry(silentFrom, now), graceEndsAt), error: error.message, isSilent: true };
+  // The silence starts at the first failure. From then on a pause counts as it was planned, and a call for no more than
+  // its timeout, so that a backlog, an outage or a frozen process of ours cannot use up the grace.
+  const before = payment.silentMs;
+  const silentMs = before === null ? 0 : before + pauseAfter(before, graceMs) + Math.min(tookMs, PROVIDER_TIMEOUT_MS);
+  return { checkAt: now + tookMs + pauseAfter(silentMs, graceMs), error: error.message, silentMs };
 }
 
 /**
@@ -50,12 +62,11 @@ export class Chaser {
   /** True if more may be due. */
   async pass(): Promise<boolean> {
     const batch = await this.#take(AT_ONCE);
-    const timeouts = await Promise.all(batch.map((due) => this.#chase(due)));
+    const failures = await Promise.all(batch.map((due) => this.#chase(due)));
     if (batch.length < AT_ONCE) return false;
     // Waiting for each payment in turn would keep a large sale's units off sale for many times the grace.
-    const [timeout] = timeouts;
-    if (timeout && timeouts.every(Boolean)) {
-      for (const due of await this.#take(GIVEN_UP_AT_ONCE)) this.#noteFailure(due, timeout);
+    if (failures[0] && failures.every((failure) => failure && failure.tookMs > 0.9 * PROVIDER_TIMEOUT_MS)) {
+      for (const due of await this.#take(GIVEN_UP_AT_ONCE)) this.#noteFailure(due, failures[0]);
     }
     return true;
   }
@@ -76,16 +87,16 @@ export class Chaser {
     });
   }
 
-  /** Returns the error of a call that timed out. */
-  async #chase(due: Due): Promise<Error | undefined> {
+  async #chase(due: Due): Promise<Failure | undefined> {
     const startedAt = performance.now();
     try {
       await (due.payment.status === 'refund_due' ? this.#refund(due) : this.#check(due));
       return undefined;
     } catch (error) {
       this.parts.monitor.fault(this.provider.name, error);
-      this.#noteFailure(due, error as Error);
-      return performance.now() - startedAt > 0.9 * PROVIDER_TIMEOUT_MS ? (error as Error) : undefined;
+      const failure = { error: error as Error, tookMs: Math.round(performance.now() - startedAt) };
+      this.#noteFailure(due, failure);
+      return failure;
     }
   }
 
@@ -121,8 +132,8 @@ export class Chaser {
     if (result instanceof Refusal) throw new Error(`Payment ${paymentId} could not be stored: ${result.detail}`);
   }
 
-  #noteFailure(due: Due, error: Error): void {
-    this.#note(due, afterFailure(due, error, this.parts.grace.ms));
+  #noteFailure(due: Due, failure: Failure): void {
+    this.#note(due, afterFailure(due, failure, this.parts.grace.ms));
   }
 
   #note({ payment }: Due, check: CheckResult): void {

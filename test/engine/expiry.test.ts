@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { SetDetails } from '../../src/domain/commands/orders.js';
 import { OpenPayment } from '../../src/domain/commands/payments.js';
 import { newId } from '../../src/domain/ids.js';
+import type { Order } from '../../src/domain/order.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
 import { openLedger } from '../../src/ledger/open.js';
 import { Chaser } from '../../src/payments/chaser.js';
@@ -16,9 +18,9 @@ import { sleep } from '../support/wait.js';
 
 const CHECKOUT = { type: 'qr', url: '', opensUntil: 0, payableUntil: 0, device: 'mobile', returnUrl: '' } as const;
 
-async function withHolds(count: number, provider?: string) {
+async function withHolds(count: number, provider?: string, graceMs = 0) {
   const rig = new Rig(new MemoryGate(), await openLedger({ file: join(tempFolder(), 'ledger.db') }), {
-    ms: 0,
+    ms: graceMs,
     providers: ['sandbox'],
   });
   onTestFinished(() => rig.ledger.close());
@@ -42,13 +44,43 @@ async function withHolds(count: number, provider?: string) {
     await rig.expire();
     return (await granted(rig.sales.get(sale.id))).counts.held;
   }
-  return { rig, expireAfter };
+  return { rig, orders, expireAfter };
 }
 
 it('waits out every request that could be under way when it cannot read the marks', async () => {
   const { rig, expireAfter } = await withHolds(1);
   rig.gate.paying = () => Promise.reject(new Error('Redis is away'));
   expect([await expireAfter(1000), await expireAfter(15_000)]).toEqual([1, 0]);
+});
+
+it('passes by a hold whose money waits under an alias of its id', async () => {
+  const { rig, orders, expireAfter } = await withHolds(2);
+  await rig.ledger.database.query('insert into doorbuster_order_aliases values (?, ?)', ['ALIAS', orders[0]?.id]);
+  expect(await rig.moneyWaiting.during('ALIAS', () => expireAfter(1000))).toBe(1);
+});
+
+it('keeps the details of a hold whose payment is open, since that may be paid already', async () => {
+  const { rig, orders } = await withHolds(1, 'sandbox');
+  const set = (details: Order['details']) => rig.commits.run(new SetDetails(orders[0] as Order, 'buyer', details));
+  await granted(set({ name: 'Ada' }));
+  expect(await set(null)).toMatchObject({ code: 'invalid_status' });
+  await rig.orders.cancel(String(orders[0]?.id));
+  expect(await set(null)).toMatchObject({ details: null });
+});
+
+it("counts a provider's failures and the pauses planned between them toward the grace, and no outage of ours", async () => {
+  const { rig, expireAfter } = await withHolds(1, 'sandbox', 60_000);
+  const provider = Object.assign(new Sandbox('secret'), { close: () => Promise.reject(new Error('down')) });
+  const chaser = new Chaser(rig, provider);
+  let failures = 0;
+  // Each time as if no worker had run for an hour.
+  while ((await expireAfter(3_600_000)) > 0) {
+    await chaser.pass();
+    await chaser.stop();
+    failures++;
+  }
+  // After 0, 1, 2, 4, 8, 16, 32 and 60 seconds, or one sooner if the calls themselves were slow.
+  expect([7, 8]).toContain(failures);
 });
 
 it('does not wait for a provider that is no longer set up', async () => {

@@ -2,7 +2,6 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { anyDatabase, canScaleOut, useRedis } from '../support/backends.js';
 import { type Client, type Json, SOUND, tally, times, verdict } from '../support/client.js';
 import { inEachSetUp, startShop } from '../support/in-process.js';
-import { until } from '../support/wait.js';
 
 const patch = (shop: Client, { id, saleId, buyerId }: Json, details: unknown) =>
   shop.as(buyerId, 'PATCH', `/v1/sales/${saleId}/orders/${id}`, { details });
@@ -34,13 +33,31 @@ describe('what one buyer can make us store', () =>
       for (const _ of [1, 2, 3]) expect(verdict(await shop().buy(saleId, 'ada'))).toBe('409 limit_reached');
       expect((await shop().buy(saleId, 'ada', { key: 'k7' })).body.status).toBe('cancelled');
       expect(await shop().all(`/sales/${saleId}/orders`)).toHaveLength(102);
-      await Promise.all(times(10, (i) => until(async () => (await shop().buy(saleId, `b${i}`)).status === 201)));
+      await shop().admin('POST', `/sales/${saleId}/stock`, { delta: -9 });
+      for (let i = 0; i < 10; i++) {
+        const replies = await Promise.all([shop().buy(saleId, 'ada'), shop().buy(saleId, `b${i}`, { key: 'k' })]);
+        expect(replies.map(({ status }) => status)).toEqual([409, 201]);
+        await shop().cancel(replies[1].body);
+      }
+      await shop().admin('PATCH', `/sales/${saleId}`, { limitPerBuyer: 3 });
+      await shop().win(saleId, 'ada');
       expect(await shop().audit(saleId)).toEqual(SOUND);
     });
   }));
 
 describe("a paid order's details", () =>
   inEachSetUp((shop) => {
+    it('keep every field if the shop has a form of its own', async () => {
+      const order = await shop().win(await shop().createSale(), 'ada');
+      await patch(shop(), order, { shipping: ADDRESS });
+      await shop().admin('POST', `/orders/${order.id}/confirm`, { reference: order.id });
+      const replies = [
+        await patch(shop(), order, { x: false }),
+        await patch(shop(), order, { shipping: { ...ADDRESS, phone: '2' } }),
+      ];
+      expect(replies.map(verdict)).toEqual(['409 invalid_status', '200']);
+    });
+
     it('can be corrected by its buyer, and erased by the shop alone', async () => {
       const order = await shop().win(await shop().createSale(), 'ada');
       await patch(shop(), order, { ...ADDRESS, note: 'Ring twice' });

@@ -130,6 +130,18 @@ describe('a batch', () =>
       expect((await scene.ledger.read.sale(saleId))?.head.seq).toBe(4);
     });
 
+    it('lets a sale whose counts are corrupt fail alone', async () => {
+      const [cancelled, corrupt] = (await Promise.all((await open(2)).map((saleId) => buy(saleId, 'ada')))) as [
+        Order,
+        Order,
+      ];
+      await sql`update doorbuster_sales set held = 0 where id = ${corrupt.saleId}`.execute(scene.dialect.db);
+      const results = await Promise.allSettled(
+        [corrupt, cancelled].map((order) => scene.queue.run(new Cancel(order, 'admin'))),
+      );
+      expect(results.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
+    });
+
     it('is split when it would not fit in one packet', async () => {
       const [saleId] = await open(1);
       const orders = await Promise.all(times(300, (i) => buy(saleId, `b${i}`)));

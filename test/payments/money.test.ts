@@ -78,8 +78,7 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
       await onOrder('held', ({ id }) => {
         endHolds(1000, `and id = '${id}'`);
         // As if the provider had been silent for the whole of the grace.
-        if (move === 'outlast')
-          clock.exec(`update doorbuster_payments set silent_from = 0, silent_to = 60000 where order_id = '${id}'`);
+        if (move === 'outlast') clock.exec(`update doorbuster_payments set silent_ms = 60000 where order_id = '${id}'`);
       });
     }
     if (move === 'expire' || move === 'outlast') await rig.expire();

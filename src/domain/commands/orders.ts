@@ -17,10 +17,18 @@ function isBlank(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'object' && Object.values(value).every(isBlank));
 }
 
-/** Whether the new details are empty, or lack an answer that the sale asks for and the old ones had. */
+/** Whether the new details lack something that the shop needs: an answer that it asked for, or if it has none, any field. */
 function erases(before: Order['details'], after: Order['details'], askFor: string[]): boolean {
-  if (isBlank(before)) return false;
-  return isBlank(after) || askFor.some((field) => !isBlank(before?.[field]) && isBlank(after?.[field]));
+  const given = Object.keys(before ?? {}).filter((field) => !isBlank(before?.[field]));
+  const answers = given.filter((field) => askFor.includes(field));
+  return (answers.length > 0 ? answers : given).some((field) => isBlank(after?.[field]));
+}
+
+/** The money for an open payment may have been taken already. */
+function mayBePaid({ id, status }: Order, rows: Rows): boolean {
+  return (
+    status === 'confirmed' || (status === 'held' && rows.paymentsOf(id).some((payment) => payment.status === 'pending'))
+  );
 }
 
 /** Null erases the details. They never enter the journal, which cannot be erased. */
@@ -44,8 +52,11 @@ export class SetDetails extends OrderCommand<Order> {
     if (details !== null && !isLive(order.status)) {
       return wrongStatus(order, 'Only a held or confirmed order takes details.');
     }
-    if (isByBuyer && order.status === 'confirmed' && erases(order.details, details, rows.sale.terms.askFor)) {
-      return wrongStatus(order, 'The shop needs its details, so they can be corrected but not removed.');
+    if (isByBuyer && erases(order.details, details, rows.sale.terms.askFor) && mayBePaid(order, rows)) {
+      return new Refusal(
+        'invalid_status',
+        'This order is paid or being paid, so its details can be corrected but not removed.',
+      );
     }
     // Erasing needs no bound of its own: it can follow each other change only once.
     if (isByBuyer && details !== null && order.detailChanges >= MAX_DETAIL_CHANGES) {
@@ -90,8 +101,8 @@ export class Expire extends OrderCommand<boolean> {
     const { now } = rows;
     const endsAt = order.expiresAt ?? Infinity;
     if (order.status !== 'held' || endsAt > now) return unchanged(false);
-    const mayBePaid = rows.paymentsOf(order.id).some((payment) => isWorthWaitingFor(payment, endsAt, this.grace, now));
-    return mayBePaid ? unchanged(false) : { result: true, changes: moveOrder(order, 'expired', now) };
+    const mustWait = rows.paymentsOf(order.id).some((payment) => isWorthWaitingFor(payment, endsAt, this.grace, now));
+    return mustWait ? unchanged(false) : { result: true, changes: moveOrder(order, 'expired', now) };
   }
 }
 

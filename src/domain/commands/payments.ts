@@ -50,7 +50,7 @@ function blankPayment(id: string, order: OrderRef, provider: string, amount: Mon
     checkout: null,
     refundDueAt: null,
     checkAt: null,
-    silence: null,
+    silentMs: null,
     error: null,
   };
 }
@@ -210,8 +210,7 @@ export interface CheckResult {
   checkAt: number | null;
   isClosed?: boolean;
   error?: string;
-  /** Whether the provider failed to answer after the hold's end. */
-  isSilent?: boolean;
+  silentMs?: number;
 }
 
 export class NoteCheck extends PaymentCommand {
@@ -223,16 +222,16 @@ export class NoteCheck extends PaymentCommand {
     super(taken);
   }
 
-  protected changesTo(payment: Payment | undefined, { now }: PaymentRows): Change[] {
+  protected changesTo(payment: Payment | undefined): Change[] {
     // Whatever has changed it meanwhile has also set its next step.
     if (payment?.status !== this.taken.status || payment.checkAt !== this.taken.checkAt) return [];
-    const { checkAt, isClosed, error, isSilent } = this.check;
+    const { checkAt, isClosed, error, silentMs = null } = this.check;
     return [
       store({
         ...payment,
         status: isClosed ? 'closed' : payment.status,
         checkAt,
-        silence: isSilent ? { from: payment.silence?.from ?? now, to: now } : null,
+        silentMs,
         error: error?.replaceAll('\0', '').slice(0, MAX_ERROR_LENGTH).toWellFormed() ?? null,
       }),
     ];

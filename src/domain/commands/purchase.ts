@@ -59,7 +59,7 @@ export class RecordClaim implements Command<Recorded> {
     }
     if (rows.buyer(claim.buyerId).voidOrders >= MAX_VOID_ORDERS + sale.terms.limitPerBuyer) {
       // This refusal needs no row: if the claim is delivered again, the buyer is still at the bound.
-      return unchanged(this.#outcome(failedOrder(sale, claim, now, 'limit_reached')));
+      return unchanged(this.#outcome(failedOrder(sale, claim, now, 'too_many_orders')));
     }
 
     const refusal = sameKey ? 'idempotency_key_reused' : this.#refuse(rows);

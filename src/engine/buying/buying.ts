@@ -12,7 +12,8 @@ import { withDeadline } from '../../runtime/deadline.js';
 import { needsGate, type Parts, shardFor } from '../parts.js';
 import { CLOCK_LAG_MS } from '../sync/clock.js';
 import type { Follower } from '../sync/follower.js';
-import { type Answer, answerWith, KEY_REUSED, type Purchase } from './purchase.js';
+import type { Barred } from './barred.js';
+import { type Answer, answerWith, KEY_REUSED, type Purchase, TOO_MANY_ORDERS } from './purchase.js';
 import { Retries } from './retries.js';
 import type { Waiters } from './waiters.js';
 import type { Writer } from './writer.js';
@@ -49,6 +50,7 @@ export class Buying {
     private readonly follower: Follower,
     private readonly waiters: Waiters,
     private readonly writer: Writer,
+    private readonly barred: Barred,
     private readonly buyerRate: number,
   ) {
     this.#retries = new Retries(parts);
@@ -70,7 +72,8 @@ export class Buying {
     const lane = sale.shards === 1 ? sale.uid : `${sale.uid}:${shardOf(buyerId, sale.shards)}`;
     return new Promise((answer) => {
       const purchase = { id, buyerId, quantity, key, unitAmount, sale, waitMs, askedAt: performance.now(), answer };
-      if (!this.#batcher.add(lane, purchase)) answer(UNAVAILABLE);
+      if (this.barred.has(sale, buyerId)) this.#retries.refuse(purchase, TOO_MANY_ORDERS);
+      else if (!this.#batcher.add(lane, purchase)) answer(UNAVAILABLE);
     });
   }
 

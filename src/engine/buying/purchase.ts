@@ -15,9 +15,14 @@ export interface Purchase extends Attempt {
 }
 
 export const KEY_REUSED = new Refusal('idempotency_key_reused');
+export const TOO_MANY_ORDERS = new Refusal(
+  'limit_reached',
+  'Too many orders of this buyer in this sale have come to nothing.',
+);
 
 /** The answer to a purchase for which the ledger holds this order. */
 export function answerWith(order: Order, { id, quantity }: Attempt): Answer {
+  if (order.reason === 'too_many_orders') return TOO_MANY_ORDERS;
   if (order.status === 'failed') return new Refusal(order.reason as Refusal['code']);
   if (order.quantity !== quantity) return KEY_REUSED;
   return { kind: order.id === id ? 'placed' : 'repeated', order };

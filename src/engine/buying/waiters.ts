@@ -1,6 +1,7 @@
 import type { Order, Outcome } from '../../domain/order.js';
 import { chunksOf } from '../../domain/page.js';
 import type { Parts } from '../parts.js';
+import type { Barred } from './barred.js';
 
 export const WAITERS_PAUSE_MS = 250;
 const MAX_WAITERS = 50_000;
@@ -21,7 +22,10 @@ export class Waiters {
   #earlySince = 0;
   #longestMs = Infinity;
 
-  constructor(private readonly parts: Pick<Parts, 'ledger'>) {}
+  constructor(
+    private readonly parts: Pick<Parts, 'ledger'>,
+    private readonly barred: Barred,
+  ) {}
 
   get size(): number {
     return this.#size;
@@ -53,6 +57,7 @@ export class Waiters {
     const unheard: Outcome[] = [];
     for (const outcome of outcomes) {
       const { claimId, order } = outcome;
+      this.barred.learnFrom(order);
       const waiters = this.#byClaim.get(claimId);
       if (!waiters) {
         this.#early.set(claimId, order);

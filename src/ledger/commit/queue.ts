@@ -206,7 +206,11 @@ export class CommitQueue {
     const fault = this.dialect.faultOf(error);
     // Stored JSON that cannot be read is, like a bad value, the trouble of one command or one sale.
     const isOwn =
-      fault === 'data' || fault === 'duplicate' || error instanceof BatchTooLarge || error instanceof SyntaxError;
+      fault === 'data' ||
+      fault === 'duplicate' ||
+      fault === 'check' ||
+      error instanceof BatchTooLarge ||
+      error instanceof SyntaxError;
     const again: Ticket<Caller>[] = [];
     for (const ticket of tickets) {
       if (isOwn && tickets.length > 1) ticket.maxBatch = Math.ceil(tickets.length / 2);

@@ -10,9 +10,10 @@ export type Cells = Record<string, Cell>;
  * `conflict`: the transaction lost a race, and may be run again.
  * `locked`: it waited too long for a row.
  * `duplicate`: a unique index refused a row.
+ * `check`: a CHECK constraint refused a row.
  * `data`: the database will never take one of the values.
  */
-export type Fault = 'conflict' | 'locked' | 'duplicate' | 'data';
+export type Fault = 'conflict' | 'locked' | 'duplicate' | 'check' | 'data';
 
 /** Everything in which the databases differ. The rest of the ledger never asks which one it has. */
 export interface Dialect {

@@ -35,6 +35,9 @@ const FAULTS: Record<string, Fault> = {
   ER_CHECKREAD: 'conflict',
   ER_LOCK_WAIT_TIMEOUT: 'locked',
   ER_DUP_ENTRY: 'duplicate',
+  ER_CHECK_CONSTRAINT_VIOLATED: 'check',
+  // MariaDB's number for the same, which the driver knows by its meaning in MySQL.
+  ER_INNODB_AUTOEXTEND_SIZE_OUT_OF_RANGE: 'check',
   ER_DATA_TOO_LONG: 'data',
   ER_WARN_DATA_OUT_OF_RANGE: 'data',
   ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: 'data',

@@ -118,6 +118,7 @@ export function openPostgres(url: string): Dialect {
       if (code === '40001' || code === '40P01') return 'conflict';
       if (code === '55P03') return 'locked';
       if (code === '23505') return 'duplicate';
+      if (code === '23514') return 'check';
       return code.startsWith('22') ? 'data' : undefined;
     },
     close: () => db.destroy(),

@@ -1,8 +1,22 @@
 import Database from 'better-sqlite3';
 import { CompiledQuery, SqliteAdapter, SqliteQueryCompiler, sql } from 'kysely';
 import { connect } from './connect.js';
-import { type Cell, codeOf, type Dialect, LOCK_TIMEOUT_SECONDS, onConflict, selectByLists } from './dialect.js';
+import {
+  type Cell,
+  codeOf,
+  type Dialect,
+  type Fault,
+  LOCK_TIMEOUT_SECONDS,
+  onConflict,
+  selectByLists,
+} from './dialect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
+
+const FAULTS: Record<string, Fault> = {
+  SQLITE_CONSTRAINT_UNIQUE: 'duplicate',
+  SQLITE_CONSTRAINT_PRIMARYKEY: 'duplicate',
+  SQLITE_CONSTRAINT_CHECK: 'check',
+};
 
 export function openSqlite(file: string): Dialect {
   const writer = new Database(file, { timeout: LOCK_TIMEOUT_SECONDS * 1000 });
@@ -77,7 +91,7 @@ export function openSqlite(file: string): Dialect {
           createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
         }),
       ),
-    faultOf: (error) => (/^SQLITE_CONSTRAINT_(UNIQUE|PRIMARYKEY)$/.test(codeOf(error)) ? 'duplicate' : undefined),
+    faultOf: (error) => FAULTS[codeOf(error)],
     async close() {
       // The writer goes last: only it can fold the write-ahead log back into the file.
       reader.close();

@@ -65,6 +65,12 @@ export class OrderReads {
     return orders;
   }
 
+  /** The ids of the orders of which any of these is an alias. */
+  async behindAliases(ids: string[]): Promise<string[]> {
+    if (ids.length === 0) return [];
+    return (await selectAliased(this.dialect, ids).execute(this.db)).rows.map(({ id }) => id);
+  }
+
   /** The orders that these attempts' keys have placed, by `buyerKey`. */
   async byKey(attempts: Pick<Attempt, 'buyerId' | 'key'>[]): Promise<Map<string, Order>> {
     const keys = attempts.flatMap(({ key }) => key ?? []);
@@ -115,7 +121,7 @@ export class OrderReads {
   dueHolds(limit: number, endedBy: number, grace: Grace, exceptSaleIds: string[] = []): Promise<OrderRef[]> {
     const { oneOf, now } = this.dialect;
     const isAsked = grace.providers.length > 0 ? oneOf('p.provider', grace.providers) : sql`1 = 0`;
-    const silentMs = sql`case when ${isAsked} then p.silent_to - p.silent_from else ${now} - doorbuster_orders.expires_at end`;
+    const silentMs = sql`case when ${isAsked} then p.silent_ms else ${now} - doorbuster_orders.expires_at end`;
     const awaited = sql`select 1 from doorbuster_payments p where p.order_id = doorbuster_orders.id
       and ${unindexed(sql`p.status = 'pending' and coalesce(${silentMs} < ${grace.ms}, true)`)}`;
     let query = this.db

@@ -18,7 +18,7 @@ export function toPayment(row: PaymentRow): Payment {
     checkout: row.checkout === null ? null : JSON.parse(row.checkout),
     refundDueAt: row.refund_due_at,
     checkAt: row.check_at,
-    silence: row.silent_from === null ? null : { from: row.silent_from, to: row.silent_to ?? row.silent_from },
+    silentMs: row.silent_ms,
     error: row.error,
   };
 }
@@ -39,8 +39,7 @@ export function toPaymentRow(payment: Payment): PaymentRow {
     checkout: payment.checkout && JSON.stringify(payment.checkout),
     refund_due_at: payment.refundDueAt,
     check_at: payment.checkAt,
-    silent_from: payment.silence?.from ?? null,
-    silent_to: payment.silence?.to ?? null,
+    silent_ms: payment.silentMs,
     error: payment.error,
   };
 }
