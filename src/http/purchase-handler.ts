@@ -8,6 +8,7 @@ import type { BuyerTokens } from './buyer-tokens.js';
 import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './headers.js';
 import { parseJsonBody } from './json-body.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
+import { repeatingJson } from './repeating-json.js';
 import { sendSoon } from './replies.js';
 import { Strict } from './schemas/common.js';
 import { viewOrder } from './schemas/order.js';
@@ -18,6 +19,7 @@ const MAX_PURCHASE_BYTES = 4096;
 const USUAL_WAIT_MS = 2000;
 const JSON_TYPE = 'application/json; charset=utf-8';
 const STATUSES = { placed: 201, repeated: 200, queued: 202 };
+const writeJson = repeatingJson();
 const NO_TOKEN = new Refusal('unauthorized');
 
 export const PurchaseBody = Strict({
@@ -148,7 +150,7 @@ export class PurchaseHandler {
     }
     const { kind, order } = answer;
     this.engine.monitor.answered(kind);
-    const body = JSON.stringify(viewOrder(order));
+    const body = writeJson(viewOrder(order));
     const location = `/v1/sales/${order.saleId}/orders/${order.id}`;
     const headers = [
       'content-type',
