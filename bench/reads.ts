@@ -25,6 +25,7 @@ const ownOrders =
     const loads = {
       'own orders in a sale': await readEach(() => `/v1/sales/${saleId}/orders`),
       'own orders over all sales': await readEach(() => '/v1/orders'),
+      'standing of a winner': await readEach(() => `/v1/sales/${saleId}/standing`),
       'one own order': await readEach((id) => `/v1/sales/${saleId}/orders/${id}`),
     };
     await auditAndEnd(shop, saleId);
@@ -50,7 +51,9 @@ async function placesInLine({ shop }: SetUp): Promise<Round> {
   check((await shop.line('GET', saleId, last.buyerId)).body.position === stayers.length, 'the last position is wrong');
 
   const requests = stayers.map((buyerId) => read(path, buyerId));
+  const standings = stayers.map((buyerId) => read(`/v1/sales/${saleId}/standing`, buyerId));
   return async (_buyers, seconds) => ({
+    [`standing in a line of ${LINE}`]: await sendRequests(shop.url, standings, seconds, 'again'),
     [`place in a line of ${LINE}`]: await sendRequests(shop.url, requests, seconds, 'again'),
   });
 }

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { Webhook } from 'standardwebhooks';
+import { createClient, verifyWebhook } from 'doorbuster/client';
 
 const {
   PORT = '4000',
@@ -14,16 +14,7 @@ const SHOP_URL = `http://127.0.0.1:${PORT}`;
 const SHIPMENTS = join(SHOP_DATA, 'shipments');
 const MAX_BODY_BYTES = 262_144;
 
-async function admin(path, body) {
-  const response = await fetch(`${DOORBUSTER_URL}/v1/admin${path}`, {
-    method: 'POST',
-    headers: { authorization: `Bearer ${DOORBUSTER_ADMIN_TOKEN}`, 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  });
-  const reply = await response.json();
-  if (!response.ok) throw new Error(`Doorbuster refused: ${reply.detail}`);
-  return reply;
-}
+const doorbuster = createClient({ url: DOORBUSTER_URL, token: DOORBUSTER_ADMIN_TOKEN });
 
 /** Whole or not at all, even if the process dies. A real shop has a transaction for this. */
 function save(path, text) {
@@ -36,7 +27,7 @@ function save(path, text) {
 async function webhookSecret() {
   const path = join(SHOP_DATA, 'webhook-secret');
   const types = ['order.confirmed', 'order.updated', 'order.refunded'];
-  if (!existsSync(path)) save(path, (await admin('/webhooks', { url: `${SHOP_URL}/webhook`, types })).secret);
+  if (!existsSync(path)) save(path, (await doorbuster.createWebhook({ url: `${SHOP_URL}/webhook`, types })).secret);
   return readFileSync(path, 'utf8');
 }
 
@@ -70,18 +61,14 @@ const routes = {
     const page = URL.parse(url.searchParams.get('return_to') ?? DOORBUSTER_URL);
     if (page?.origin !== new URL(DOORBUSTER_URL).origin) return { status: 400, body: 'return_to is not our sale page' };
     // A real shop checks a password or its own session here, and uses the account's id.
-    const { token } = await admin('/buyer-tokens', { buyerId: new URLSearchParams(body).get('name') });
+    const { token } = await doorbuster.createBuyerToken({ buyerId: new URLSearchParams(body).get('name') });
     page.hash = `token=${token}`;
     return { status: 303, headers: { location: page.href } };
   },
 
-  'POST /webhook'({ headers, body }) {
-    let event;
-    try {
-      event = webhook.verify(body, headers);
-    } catch {
-      return { status: 401 };
-    }
+  async 'POST /webhook'({ headers, body }) {
+    const event = await verifyWebhook(secret, body, headers).catch(() => undefined);
+    if (!event) return { status: 401 };
     fulfil(event);
     return { status: 204 };
   },
@@ -102,7 +89,7 @@ async function answer(request) {
 }
 
 mkdirSync(SHIPMENTS, { recursive: true });
-const webhook = new Webhook(await webhookSecret());
+const secret = await webhookSecret();
 
 createServer(async (request, response) => {
   // Anything but a 2xx makes Doorbuster send the event again.

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 
 import { Command } from 'commander';
+import { DoorbusterError } from '../client/index.js';
 import { causeOf, Failure } from '../server/failure.js';
 import { VERSION } from '../server/version.js';
 import { addAuditCommand } from './commands/audit.js';
@@ -14,6 +15,7 @@ import { addRehearseCommand } from './commands/rehearse.js';
 import { addSaleCommand } from './commands/sale.js';
 import { addServeCommand } from './commands/serve.js';
 import { addTokenCommand } from './commands/token.js';
+import { explain } from './connect.js';
 import { tidyVariables } from './options.js';
 import { plain } from './output.js';
 
@@ -33,10 +35,16 @@ addDoctorCommand(program);
 addPagesCommand(program);
 addCompareCommand(program);
 
+let serverUrl = '';
+program.hook('preAction', (_program, command) => {
+  serverUrl = command.opts().url;
+});
+
 try {
   tidyVariables(process.env, ['DOORBUSTER_DEMO']);
   await program.parseAsync();
-} catch (error) {
+} catch (thrown) {
+  const error = thrown instanceof DoorbusterError ? explain(thrown, serverUrl) : thrown;
   // Only the stack of anything else: a driver's error can carry a password in its other fields.
   console.error(
     error instanceof Failure

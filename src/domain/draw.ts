@@ -1,6 +1,4 @@
-import { createHash, hash, randomBytes } from 'node:crypto';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { chunksOf } from './page.js';
+import { hash, randomBytes } from 'node:crypto';
 
 export interface Draw {
   /** Secret until `drawnAt`. */
@@ -11,63 +9,10 @@ export interface Draw {
   entrants: number;
 }
 
-/** A draw's entries, as two lists of numbers: a million objects would take three times the memory. */
-export class Entries {
-  readonly tickets: number[] = [];
-  readonly quantities: number[] = [];
-
-  add(ticket: number, quantity: number): void {
-    this.tickets.push(ticket);
-    this.quantities.push(quantity);
-  }
-}
-
-const HASHES_A_TURN = 10_000;
-
 export function newDraw(): Draw {
   return { seed: randomBytes(32).toString('hex'), closedAt: null, drawnAt: null, entrants: 0 };
 }
 
-export const commitmentTo = (seed: string) => hash('sha256', seed);
+export const sha256 = (text: string) => hash('sha256', text);
 
-/** The indexes of `keys`, from the least key to the greatest. */
-function orderOf(keys: number[], breakTie = (_a: number, _b: number) => 0): number[] {
-  return keys.map((_, i) => i).sort((a, b) => (keys[a] as number) - (keys[b] as number) || breakTie(a, b));
-}
-
-function digestOf({ tickets, quantities }: Entries): string {
-  const digest = createHash('sha256');
-  let comma = '';
-  for (const some of chunksOf(orderOf(tickets), HASHES_A_TURN)) {
-    digest.update(comma + some.map((i) => `${tickets[i]}x${quantities[i]}`).join());
-    comma = ',';
-  }
-  return digest.digest('hex');
-}
-
-/**
- * The tickets in the order of the draw. Each one's rank depends on the whole list, so even someone who knows the seed
- * cannot tell a ticket's luck until the entries close.
- */
-export async function shuffle(seed: string, entries: Entries): Promise<number[]> {
-  const { tickets } = entries;
-  const digest = digestOf(entries);
-  const rankOf = (i: number) => hash('sha256', `${seed}:${digest}:${tickets[i]}`);
-  // Only the start of each rank is kept. The few that start alike are hashed again.
-  const starts: number[] = [];
-  for (const i of tickets.keys()) {
-    starts.push(Number.parseInt(rankOf(i).slice(0, 7), 16));
-    if ((i + 1) % HASHES_A_TURN === 0) await nextTurn();
-  }
-  return orderOf(starts, (a, b) => (rankOf(a) < rankOf(b) ? -1 : 1)).map((i) => tickets[i] as number);
-}
-
-/** What is wrong with a published draw, if anything. `entries` are in the order in which they were served. */
-export async function objectToDraw(commitment: string, seed: string, entries: Entries): Promise<string | undefined> {
-  if (commitmentTo(seed) !== commitment) return 'The seed is not the one that was committed to.';
-  const drawn = await shuffle(seed, entries);
-  // Equal tickets have equal ranks.
-  if (drawn.some((ticket, i) => ticket === drawn[i - 1])) return 'A ticket is listed twice.';
-  const wrong = drawn.findIndex((ticket, i) => ticket !== entries.tickets[i]);
-  return wrong < 0 ? undefined : `Position ${wrong + 1} is not what the seed gives.`;
-}
+export const commitmentTo = (seed: string) => sha256(seed);

@@ -22,10 +22,12 @@ export interface Place {
   status: (typeof LINE_STATUSES)[number];
   orderId: string | null;
   joinedAt: number;
+  /** The digest of the Idempotency-Key with which the buyer joined. */
+  key: string | null;
 }
 
 /** `position` is 1 for the next to be served, and null for anyone who is not waiting. */
-export type Standing = Place & { position: number | null };
+export type OwnPlace = Place & { saleId: string; position: number | null };
 
 export type Wish = Pick<Place, 'buyerId' | 'quantity'>;
 

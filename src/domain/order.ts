@@ -62,6 +62,10 @@ export const LIVE_STATUSES: readonly OrderStatus[] = ['held', 'confirmed'];
 /** An order in one of these came to nothing. */
 export const VOID_STATUSES: readonly OrderStatus[] = ['failed', 'expired', 'cancelled'];
 
+export function isAtVoidBound(voidOrders: number, { terms }: Sale): boolean {
+  return voidOrders >= MAX_VOID_ORDERS + terms.limitPerBuyer;
+}
+
 export function isLive(status: OrderStatus): boolean {
   return LIVE_STATUSES.includes(status);
 }

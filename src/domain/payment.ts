@@ -125,6 +125,7 @@ export function refusePaying(order: Order, payments: Payment[], now: number): Re
   return new Refusal(
     'invalid_status',
     `This order has had ${MAX_PAYMENTS_AN_ORDER} ways to pay. Use one of them, or cancel it.`,
+    'too_many_payments',
   );
 }
 

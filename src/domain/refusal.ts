@@ -26,12 +26,26 @@ export type RefusalCode =
   | 'unavailable'
   | 'internal_error';
 
+/** Causes that share a code with others, and that a buyer has to be told apart from those. */
+export const REASONS = [
+  'too_many_orders',
+  'too_many_joins',
+  'already_served',
+  'draw_under_way',
+  'details_needed',
+  'too_many_changes',
+  'too_many_payments',
+  'provider_failed',
+] as const;
+export type Reason = (typeof REASONS)[number];
+
 /** An expected "no". Refusals are returned; only faults are thrown. */
 export class Refusal {
   constructor(
     readonly code: RefusalCode,
     /** Replaces the code's standard explanation. */
     readonly detail?: string,
+    readonly reason?: Reason,
   ) {}
 }
 

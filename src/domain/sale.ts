@@ -3,6 +3,7 @@ import { decimalsOf, type Money } from './money.js';
 import { Refusal } from './refusal.js';
 
 export const MAX_STOCK = 1_000_000_000;
+const MAX_PRICE = 999_999_999_999;
 export const VISIBILITIES = ['public', 'unlisted', 'draft'] as const;
 export const DETAIL_FIELDS = ['name', 'phone', 'email', 'address'] as const;
 export const ALLOCATIONS = ['first_come', 'draw'] as const;
@@ -70,12 +71,19 @@ export type NewSale = Pick<Sale, 'id' | 'shards' | 'terms'> & { stock: number };
 
 export const START: Head = { seq: 0, tag: '-' };
 
+export const oldestFirst = (a: Sale, b: Sale) => (a.uid < b.uid ? -1 : 1);
+
 export function sameHead(a: Head, b: Head): boolean {
   return a.seq === b.seq && a.tag === b.tag;
 }
 
 export function availableOf({ stock, held, sold }: Counts): number {
   return stock - held - sold;
+}
+
+/** A draft does not exist for buyers, but for the orders that they have in it. */
+export function isShown({ terms }: Sale): boolean {
+  return terms.visibility !== 'draft';
 }
 
 export function awaitsDraw({ line: { draw } }: Sale): boolean {
@@ -121,6 +129,9 @@ export function checkTerms({ price, listPrice, startsAt, endsAt, limitPerBuyer }
   }
   if (listPrice && listPrice.currency !== price.currency) {
     return invalid(`listPrice.currency must be ${price.currency}, like the price.`);
+  }
+  for (const [name, money] of Object.entries({ price, listPrice })) {
+    if (money && money.amount > MAX_PRICE) return invalid(`${name}.amount must be <= ${MAX_PRICE}.`);
   }
   if (endsAt !== null && endsAt <= startsAt) {
     return invalid(`endsAt must be later than startsAt, which is ${new Date(startsAt).toISOString()}.`);

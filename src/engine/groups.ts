@@ -17,9 +17,14 @@ export class Groups {
     return (await this.parts.ledger.groups.get(id)) ?? NO_SUCH_GROUP;
   }
 
-  async create({ id, title, limitPerBuyer = 1 }: Pick<Group, 'title'> & Partial<Group>): Promise<Group | Refusal> {
+  async create(
+    { id, title, limitPerBuyer = 1 }: Pick<Group, 'title'> & Partial<Group>,
+    key?: string,
+  ): Promise<Group | Refusal> {
     const { ledger, clock } = this.parts;
-    return this.#show(await ledger.groups.create({ id: id ?? newId(clock.now()).toLowerCase(), title, limitPerBuyer }));
+    return this.#show(
+      await ledger.groups.create({ id: id ?? newId(clock.now()).toLowerCase(), title, limitPerBuyer }, key),
+    );
   }
 
   async edit(id: string, edit: Partial<Omit<Group, 'id'>>): Promise<Group | Refusal> {

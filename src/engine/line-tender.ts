@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Deal, TendLine } from '../domain/commands/lines.js';
-import { shuffle } from '../domain/draw.js';
+import { sha256 } from '../domain/draw.js';
 import { canServe, isDealing, isDrawDue } from '../domain/line.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
+import { shuffle } from '../domain/shuffle.js';
 import type { CommitQueue } from '../ledger/commit/queue.js';
 import { UnderWay } from '../runtime/under-way.js';
 import type { Parts } from './parts.js';
@@ -67,7 +68,7 @@ export class LineTender {
     const entries = await this.parts.ledger.read.line.entries(id);
     if (!draw?.closedAt || entries.tickets.length !== size) return false;
     const places = new Int32Array(tickets + 1);
-    for (const [i, ticket] of (await shuffle(draw.seed, entries)).entries()) places[ticket] = i + 1;
+    for (const [i, ticket] of (await shuffle(draw.seed, entries, sha256)).entries()) places[ticket] = i + 1;
     this.#deals.set(uid, { closedAt: draw.closedAt, places });
     return true;
   }

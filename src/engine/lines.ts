@@ -1,5 +1,6 @@
 import { JoinLine, LeaveLine } from '../domain/commands/lines.js';
-import type { Place, Standing, Wish } from '../domain/line.js';
+import { digestKey } from '../domain/ids.js';
+import type { OwnPlace, Place, Wish } from '../domain/line.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import { NO_SUCH_SALE, NOT_IN_LINE, Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
@@ -15,23 +16,25 @@ export class Lines {
     private readonly rate: WriteRate,
   ) {}
 
-  async join(sale: Sale, wish: Wish): Promise<{ standing: Standing; isNew: boolean } | Refusal> {
+  async join(sale: Sale, wish: Wish, idempotencyKey?: string): Promise<{ place: OwnPlace; isNew: boolean } | Refusal> {
+    const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const joined =
-      (await this.rate.refuse(sale.id, wish.buyerId)) ?? (await this.commits.run(new JoinLine(sale.id, wish)));
+      (await this.rate.refuse(sale.id, wish.buyerId)) ?? (await this.commits.run(new JoinLine(sale.id, wish, key)));
     if (joined instanceof Refusal) return joined;
-    const { place, isNew, position } = joined;
-    if (place.status !== 'waiting') return { standing: { ...place, position: null }, isNew };
-    const standing = position === undefined ? await this.get(sale, wish.buyerId) : { ...place, position };
-    return standing instanceof Refusal ? standing : { standing, isNew };
+    const { place, isNew } = joined;
+    const position = place.status === 'waiting' ? joined.position : null;
+    const own = position === undefined ? await this.get(sale, wish.buyerId) : { ...place, saleId: sale.id, position };
+    return own instanceof Refusal ? own : { place: own, isNew };
   }
 
-  async get({ id: saleId }: Sale, buyerId: string): Promise<Standing | Refusal> {
-    return (await this.parts.ledger.crowd.standing.ask({ saleId, buyerId })) ?? NOT_IN_LINE;
+  async get({ id }: Sale, buyerId: string): Promise<OwnPlace | Refusal> {
+    const [place] = await this.parts.ledger.crowd.places.ask({ buyerId, saleIds: [id] }, 'in some sales');
+    return place ?? NOT_IN_LINE;
   }
 
-  async leave({ id }: Sale, buyerId: string): Promise<Standing | Refusal> {
+  async leave({ id }: Sale, buyerId: string): Promise<OwnPlace | Refusal> {
     const place = (await this.rate.refuse(id, buyerId)) ?? (await this.commits.run(new LeaveLine(id, buyerId)));
-    return place instanceof Refusal ? place : { ...place, position: null };
+    return place instanceof Refusal ? place : { ...place, saleId: id, position: null };
   }
 
   async list(saleId: string, query: PageQuery & { status?: Place['status'] }): Promise<Page<Place> | Refusal> {

@@ -3,6 +3,7 @@ import type { Command } from '../domain/commands/command.js';
 import type { OrderWithPayments } from '../domain/commands/order-command.js';
 import { Cancel, Refund, SetDetails } from '../domain/commands/orders.js';
 import { MarkRefunded, ReceivePayment } from '../domain/commands/payments.js';
+import { decimalsOf } from '../domain/money.js';
 import type { Order, OrderRef, OrderStatus } from '../domain/order.js';
 import type { Page, PageQuery } from '../domain/page.js';
 import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
@@ -47,7 +48,12 @@ export class Orders {
     return this.#withPayments(await this.#write(id, (ref) => new SetDetails(ref, 'admin', details)));
   }
 
-  confirm(id: string, receipt: Receipt): Promise<OrderWithPayments | Refusal> {
+  async confirm(id: string, receipt: Receipt): Promise<OrderWithPayments | Refusal> {
+    const { amount } = receipt;
+    if (amount?.amount === 0) return new Refusal('invalid_request', 'amount.amount must be >= 1.');
+    if (amount && decimalsOf(amount.currency) === undefined) {
+      return new Refusal('invalid_request', `amount.currency "${amount.currency}" is unknown.`);
+    }
     return this.moneyWaiting.during(id, () => this.#write(id, (ref) => new ReceivePayment(ref, receipt)));
   }
 

@@ -8,6 +8,7 @@ import {
   type Counts,
   checkTerms,
   type NewSale,
+  oldestFirst,
   refuseLateDraw,
   type Sale,
   type Terms,
@@ -56,22 +57,23 @@ export class Sales {
     );
   }
 
-  async create(draft: SaleDraft): Promise<Sale | Refusal> {
+  async create(draft: SaleDraft, key?: string): Promise<Sale | Refusal> {
     const sale = this.plan(draft);
-    const created = sale instanceof Refusal ? sale : await this.createAll([sale]);
+    const created = sale instanceof Refusal ? sale : await this.createAll([sale], key);
     return created instanceof Refusal ? created : (created[0] as Sale);
   }
 
   /** All or none. */
-  async createAll(sales: NewSale[]): Promise<Sale[] | Refusal> {
-    const created = await this.parts.ledger.createSales(sales);
+  async createAll(sales: NewSale[], key?: string): Promise<Sale[] | Refusal> {
+    const created = await this.parts.ledger.createSales(sales, key);
     if (created instanceof Refusal) return created;
     for (const some of chunksOf(created, 50)) await Promise.all(this.afterCommit(some).values());
     return created.map(({ sale }) => sale);
   }
 
-  async takenIds(ids: string[]): Promise<Set<string>> {
-    return new Set((await this.parts.ledger.read.sales(ids)).map(({ id }) => id));
+  /** Those that exist, oldest first. */
+  async getAll(ids: string[]): Promise<Sale[]> {
+    return (await this.parts.ledger.read.sales(ids)).sort(oldestFirst);
   }
 
   async edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {

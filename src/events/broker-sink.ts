@@ -1,6 +1,7 @@
+import type { Event } from '../contract/types.js';
 import { withDeadline } from '../runtime/deadline.js';
 import { BROKER_TIMEOUT_MS, type Broker, type BrokerMessage } from './broker.js';
-import type { EventView, Sink } from './sink.js';
+import type { Sink } from './sink.js';
 
 /** Kafka takes 1 MB in a batch unless it is set otherwise. */
 const MAX_BATCH_BYTES = 512_000;
@@ -16,7 +17,7 @@ export class BrokerSink implements Sink {
     private readonly source: string,
   ) {}
 
-  async send(events: EventView[], _destination: unknown, stop: AbortSignal): Promise<void> {
+  async send(events: Event[], _destination: unknown, stop: AbortSignal): Promise<void> {
     this.#broker ??= this.connect();
     try {
       const broker = await withDeadline(this.#broker, BROKER_TIMEOUT_MS, 'Connecting', stop);
@@ -35,7 +36,7 @@ export class BrokerSink implements Sink {
     if (closing) await withDeadline(closing, CLOSE_WAIT_MS, 'Closing').catch(() => {});
   }
 
-  *#batchesOf(events: EventView[], maxMessages = Infinity): Generator<BrokerMessage[]> {
+  *#batchesOf(events: Event[], maxMessages = Infinity): Generator<BrokerMessage[]> {
     let [messages, bytes]: [BrokerMessage[], number] = [[], 0];
     for (const { id, type, saleId, seq, at, actor, data } of events) {
       const cloudEvent = {

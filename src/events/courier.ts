@@ -1,10 +1,11 @@
+import type { Event } from '../contract/types.js';
 import { afterFailure, HEALTHY, type Progress } from '../domain/destination.js';
 import type { FeedEvent } from '../domain/event.js';
 import { chunksOf } from '../domain/page.js';
 import type { Parts } from '../engine/parts.js';
 import type { Versioned } from '../ledger/feed/destinations.js';
 import type { Lock, Locks } from '../locks/index.js';
-import { DeliveryError, type EventView, rootCause, type Sink } from './sink.js';
+import { DeliveryError, rootCause, type Sink } from './sink.js';
 
 /** How much is sent again at most, if the worker dies. */
 const SAVE_MS = 1000;
@@ -13,7 +14,7 @@ const LEAST_READ = 200;
 
 export interface CourierParts extends Pick<Parts, 'ledger' | 'clock' | 'monitor'> {
   locks: Locks;
-  view(event: FeedEvent): EventView;
+  view(event: FeedEvent): Event;
 }
 
 /** Takes events to one destination, while this worker has its lease. It holds one page of them at a time. */

@@ -15,7 +15,7 @@ import { newSecret } from './webhook-sink.js';
 
 export type Kind = Destination['kind'];
 /** `lag` is how many events of the feed it has yet to be sent or to pass over. */
-export type Standing = Destination & { lag: number };
+export type DestinationWithLag = Destination & { lag: number };
 export type WebhookEdit = Partial<Pick<Route, 'url' | 'types'>> & { paused?: boolean };
 
 const refuseUrl = (url?: string) => {
@@ -28,8 +28,8 @@ export class Events {
   constructor(private readonly parts: Pick<Parts, 'clock' | 'ledger' | 'monitor'>) {
     const help = 'Events that a webhook or broker has yet to be sent';
     parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
-      for (const standing of await this.list()) {
-        gauge.set({ destination: standing.id, status: shownStatus(standing) }, standing.lag);
+      for (const destination of await this.list()) {
+        gauge.set({ destination: destination.id, status: shownStatus(destination) }, destination.lag);
       }
     });
   }
@@ -45,14 +45,14 @@ export class Events {
     return { items: events, next: events.at(-1)?.id ?? after };
   }
 
-  async list(kind?: Kind): Promise<Standing[]> {
+  async list(kind?: Kind): Promise<DestinationWithLag[]> {
     const { destinations, feed } = this.parts.ledger;
     const all = (await destinations.all()).filter((destination) => kind === undefined || destination.kind === kind);
     const end = await feed.end();
     return all.map((destination) => ({ ...destination, lag: end - destination.position }));
   }
 
-  async get(kind: Kind, id: string): Promise<Standing | Refusal> {
+  async get(kind: Kind, id: string): Promise<DestinationWithLag | Refusal> {
     return (
       (await this.list(kind)).find((destination) => destination.id === id) ??
       new Refusal('not_found', `There is no such ${kind}.`)
@@ -60,7 +60,7 @@ export class Events {
   }
 
   /** It is sent what happens from now on. */
-  async addWebhook(url: string, types: Route['types']): Promise<Standing | Refusal> {
+  async addWebhook(url: string, types: Route['types'], key?: string): Promise<DestinationWithLag | Refusal> {
     const { ledger, clock } = this.parts;
     const refusal = refuseUrl(url);
     if (refusal) return refusal;
@@ -69,7 +69,7 @@ export class Events {
     }
     while (await ledger.feed.extend());
     const id = newId(clock.now());
-    await this.#add({ id, kind: 'webhook', url, types, secret: newSecret(), position: await ledger.feed.end() });
+    await this.#add({ id, kind: 'webhook', url, types, secret: newSecret(), position: await ledger.feed.end() }, key);
     return this.get('webhook', id);
   }
 
@@ -80,7 +80,7 @@ export class Events {
   }
 
   /** Any edit also ends the wait for the next try. */
-  async edit(kind: Kind, id: string, { paused, ...route }: WebhookEdit): Promise<Standing | Refusal> {
+  async edit(kind: Kind, id: string, { paused, ...route }: WebhookEdit): Promise<DestinationWithLag | Refusal> {
     const status = paused ? 'paused' : 'active';
     return (
       refuseUrl(route.url) ??
@@ -89,15 +89,15 @@ export class Events {
   }
 
   /** Sends this event, and all after it, again. */
-  async replay(kind: Kind, id: string, from: string): Promise<Standing | Refusal> {
+  async replay(kind: Kind, id: string, from: string): Promise<DestinationWithLag | Refusal> {
     const position = await this.#positionOf(from);
     if (position instanceof Refusal) return position;
     return this.#change(kind, id, () => ({ ...HEALTHY, status: 'active', position: Math.max(0, position - 1) }));
   }
 
-  rotateSecret(id: string): Promise<Standing | Refusal> {
+  rotateSecret(id: string, key?: string): Promise<DestinationWithLag | Refusal> {
     const until = this.parts.clock.now() + OLD_SECRET_MS;
-    return this.#change('webhook', id, ({ secret }) => ({ secret: newSecret(), oldSecret: { secret, until } }));
+    return this.#change('webhook', id, ({ secret }) => ({ secret: newSecret(), oldSecret: { secret, until } }), key);
   }
 
   async remove(kind: Kind, id: string): Promise<Refusal | undefined> {
@@ -107,25 +107,34 @@ export class Events {
     return undefined;
   }
 
-  #add(fields: Pick<Destination, 'id' | 'kind' | 'url' | 'types' | 'secret' | 'position'>): Promise<void> {
+  #add(
+    fields: Pick<Destination, 'id' | 'kind' | 'url' | 'types' | 'secret' | 'position'>,
+    key?: string,
+  ): Promise<void> {
     const { ledger, clock } = this.parts;
-    return ledger.destinations.add({
-      ...fields,
-      ...HEALTHY,
-      oldSecret: null,
-      status: 'active',
-      lastError: null,
-      createdAt: clock.now(),
-    });
+    return ledger.destinations.add(
+      {
+        ...fields,
+        ...HEALTHY,
+        oldSecret: null,
+        status: 'active',
+        lastError: null,
+        createdAt: clock.now(),
+      },
+      key,
+    );
   }
 
   async #change(
     kind: Kind,
     id: string,
     edit: (current: Destination) => Partial<Destination>,
-  ): Promise<Standing | Refusal> {
-    await this.parts.ledger.destinations.change(id, (current) =>
-      current.kind === kind ? { ...edit(current), version: current.version + 1 } : undefined,
+    key?: string,
+  ): Promise<DestinationWithLag | Refusal> {
+    await this.parts.ledger.destinations.change(
+      id,
+      (current) => (current.kind === kind ? { ...edit(current), version: current.version + 1 } : undefined),
+      key,
     );
     return this.get(kind, id);
   }

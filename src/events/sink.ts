@@ -1,23 +1,12 @@
+import type { Event } from '../contract/types.js';
 import type { Destination } from '../domain/destination.js';
-import type { EventType } from '../domain/event.js';
-
-/** An event as the API shows it. */
-export interface EventView {
-  id: string;
-  type: EventType;
-  saleId: string;
-  seq: number;
-  at: string;
-  actor: string;
-  data: object;
-}
 
 /** Something that events are sent to: a webhook or a broker. */
 export interface Sink {
   /** The most events that one call to `send` takes. */
   readonly batch: number;
   /** Resolves once the other side has taken them all, in order. If it rejects, they are all sent again. */
-  send(events: EventView[], destination: Destination, stop: AbortSignal): Promise<void>;
+  send(events: Event[], destination: Destination, stop: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

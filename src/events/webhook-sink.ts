@@ -1,8 +1,9 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { Agent, request } from 'undici';
+import type { Event } from '../contract/types.js';
 import type { Destination } from '../domain/destination.js';
 import { guardedLookup } from './addresses.js';
-import { DeliveryError, type EventView, type Sink } from './sink.js';
+import { DeliveryError, type Sink } from './sink.js';
 
 const SECRET_PREFIX = 'whsec_';
 const TIMEOUT_MS = 15_000;
@@ -26,7 +27,7 @@ export class WebhookSink implements Sink {
 
   constructor(private readonly clock: () => number) {}
 
-  async send([event]: EventView[], { url, secret, oldSecret }: Destination, stop: AbortSignal): Promise<void> {
+  async send([event]: Event[], { url, secret, oldSecret }: Destination, stop: AbortSignal): Promise<void> {
     const now = this.clock();
     const [id, timestamp, body] = [event?.id, String(Math.floor(now / 1000)), JSON.stringify(event)];
     const secrets = oldSecret && oldSecret.until > now ? [secret, oldSecret.secret] : [secret];

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import cors from '@fastify/cors';
-import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
+import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
 import { Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Events } from '../events/events.js';
@@ -8,19 +8,19 @@ import type { Payments } from '../payments/payments.js';
 import type { Sandbox } from '../payments/providers/sandbox.js';
 import type { Monitor } from '../runtime/monitor.js';
 import { acceptFirst } from './accept-first.js';
-import type { Api, TypeBoxProvider } from './api.js';
 import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
 import { MAX_BODY_BYTES, parseJsonBody } from './json-body.js';
 import { describeApi } from './openapi.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
+import { Router } from './router.js';
 import { exportRoutes, importRoute } from './routes/admin-csv.js';
-import { adminDropRoutes } from './routes/admin-drops.js';
 import { adminEventRoutes } from './routes/admin-events.js';
+import { adminGroupRoutes } from './routes/admin-groups.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
-import { buyerOrderRoutes } from './routes/buyer-orders.js';
+import { buyerOrderRoutes, standingRoute } from './routes/buyer-orders.js';
 import { buyerLineRoutes, drawRoute } from './routes/lines.js';
 import { operationRoutes } from './routes/operations.js';
 import { pageRoutes } from './routes/pages.js';
@@ -70,7 +70,7 @@ function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor):
 
 type Shortcut = (request: IncomingMessage, response: ServerResponse) => boolean;
 
-function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): Api {
+function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): FastifyInstance {
   const api = Fastify({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
@@ -80,13 +80,13 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
       return server;
     },
 
-    frameworkErrors: (error, _request, reply) => sendProblem(reply as FastifyReply, 'invalid_request', error.message),
-  }).withTypeProvider<TypeBoxProvider>();
+    frameworkErrors: (error, _request, reply) =>
+      sendProblem(reply as FastifyReply, new Refusal('invalid_request', error.message)),
+  });
 
   api.decorateRequest('buyerId', '');
   api.addHook('onRequest', limitTime);
   api.setValidatorCompiler(compileValidator);
-  api.setSerializerCompiler(() => JSON.stringify);
   api.removeAllContentTypeParsers();
   api.addContentTypeParser('*', { parseAs: 'buffer' }, (request, bytes, done) => {
     let body: unknown;
@@ -97,11 +97,8 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): A
     }
     done(null, body);
   });
-  api.setNotFoundHandler((_request, reply) => sendProblem(reply, 'not_found'));
-  api.setErrorHandler((error: FastifyError, _request, reply) => {
-    const { code, detail } = refusalFor(error, reply, monitor);
-    sendProblem(reply, code, detail);
-  });
+  api.setNotFoundHandler((_request, reply) => sendProblem(reply, new Refusal('not_found')));
+  api.setErrorHandler((error: FastifyError, _request, reply) => sendProblem(reply, refusalFor(error, reply, monitor)));
   api.addHook('preSerialization', (_request, reply, payload, done) => {
     if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
     if (!(payload instanceof Refusal)) return done(null, payload);
@@ -126,7 +123,7 @@ function eitherOf(first: BuyerTokens, second: BuyerTokens): Pick<BuyerTokens, 'v
 }
 
 /** Builds the HTTP server without starting it. */
-export async function buildApp(engine: Engine, options: AppOptions): Promise<Api> {
+export async function buildApp(engine: Engine, options: AppOptions): Promise<FastifyInstance> {
   const { tokens, demoTokens, corsOrigins, payments, sandbox, publicUrl, loginUrl } = options;
   const buyers = demoTokens ? eitherOf(demoTokens, tokens) : tokens;
   const purchases = new PurchaseHandler(engine, buyers, options.maxRate);
@@ -135,46 +132,44 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Api
   const shortcut: Shortcut = (request, response) =>
     mayBypass && !(corsOrigins.length > 0 && request.headers.origin) && takePurchase(purchases, request, response);
   const api = createApi(engine.monitor, shortcut, options.trustProxy);
-  const admin = requireAdmin(options.adminToken);
+  const router = new Router(api, { buyer: requireBuyer(buyers), admin: requireAdmin(options.adminToken) });
   if (engine.role === 'worker') {
-    operationRoutes(api, engine, admin);
+    operationRoutes(router, engine);
     return api;
   }
 
   if (corsOrigins.length > 0) {
     await api.register(cors, {
       origin: corsOrigins,
-      methods: ['GET', 'POST', 'PATCH', 'DELETE'],
+      methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
       exposedHeaders: ['Location', 'Retry-After', 'ETag', 'Preference-Applied'],
       maxAge: 7200,
     });
   }
   await describeApi(api, options.version, publicUrl);
-  await pageRoutes(api, { loginUrl: loginUrl ?? null, demo: demoTokens !== undefined });
-  exportRoutes(api, engine, admin, options.adminToken);
+  const { subjectClaim } = tokens;
+  await pageRoutes(router, { loginUrl: loginUrl ?? null, demo: demoTokens !== undefined, subjectClaim });
 
-  operationRoutes(api, engine, admin);
-  publicSaleRoutes(api, engine, payments.providers);
-  drawRoute(api, engine);
-  purchaseRoute(api, purchases);
-  if (demoTokens) demoSignInRoute(api, demoTokens);
-  if (sandbox) await api.register(async (scope: Api) => sandboxRoutes(scope, sandbox));
-  await api.register(async (scope: Api) => noticeRoute(scope, payments));
-  await api.register(async (scope: Api) => {
-    scope.addHook('onRequest', requireBuyer(buyers));
-    buyerOrderRoutes(scope, engine);
-    buyerLineRoutes(scope, engine);
-    const shopOrigins = loginUrl ? [...corsOrigins, new URL(loginUrl).origin] : corsOrigins;
-    checkoutRoute(scope, engine, payments, { publicUrl, shopOrigins });
-  });
-  await api.register(async (scope: Api) => {
-    scope.addHook('onRequest', admin);
-    adminSaleRoutes(scope, engine);
-    adminOrderRoutes(scope, engine);
-    adminDropRoutes(scope, engine);
-    adminEventRoutes(scope, options.events);
-    adminTokenRoute(scope, tokens);
-    await scope.register(async (inner: Api) => importRoute(inner, engine));
-  });
+  operationRoutes(router, engine);
+  publicSaleRoutes(router, engine, payments.providers);
+  drawRoute(router, engine);
+  if (demoTokens) demoSignInRoute(router, demoTokens);
+  if (sandbox) await router.apart((scope) => sandboxRoutes(scope.api, sandbox));
+  await router.apart((scope) => noticeRoute(scope, payments));
+
+  const shopOrigins = loginUrl ? [...corsOrigins, new URL(loginUrl).origin] : corsOrigins;
+  purchaseRoute(router, purchases);
+  standingRoute(router, engine, payments.providers);
+  buyerOrderRoutes(router, engine);
+  buyerLineRoutes(router, engine);
+  checkoutRoute(router, engine, payments, { publicUrl, shopOrigins });
+
+  adminSaleRoutes(router, engine);
+  adminOrderRoutes(router, engine);
+  adminGroupRoutes(router, engine);
+  adminEventRoutes(router, engine, options.events);
+  adminTokenRoute(router, tokens);
+  exportRoutes(router, engine, options.adminToken);
+  await router.apart((scope) => importRoute(scope, engine));
   return api;
 }

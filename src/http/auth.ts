@@ -19,7 +19,7 @@ export function requireBuyer(tokens: Pick<BuyerTokens, 'verify'>): onRequestHook
   return (request, reply, done) => {
     function admit(buyer: string | Refusal): void {
       if (buyer instanceof Refusal) {
-        sendProblem(reply, buyer.code, buyer.detail);
+        sendProblem(reply, buyer);
         return;
       }
       request.buyerId = buyer;
@@ -37,8 +37,8 @@ export function requireAdmin(adminToken: string): onRequestHookHandler {
   const expected = digest(adminToken);
   return (request, reply, done) => {
     const token = bearerToken(request);
-    if (token === undefined) sendProblem(reply, 'unauthorized');
+    if (token === undefined) sendProblem(reply, NO_TOKEN);
     else if (timingSafeEqual(digest(token), expected)) done();
-    else sendProblem(reply, 'unauthorized', 'This is not the admin token of this server.');
+    else sendProblem(reply, new Refusal('unauthorized', 'This is not the admin token of this server.'));
   };
 }

@@ -1,4 +1,5 @@
 import { compactVerify, decodeProtectedHeader, errors } from 'jose';
+import { digitsOf } from '../domain/claims.js';
 import { isBuyerId, MAX_BUYER_ID_BYTES } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
 import { Hs256 } from './hs256.js';
@@ -18,16 +19,9 @@ export type Verified = string | Refusal | Promise<string | Refusal>;
 const PUBLIC_KEY_ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(' ');
 /** Allowed on `nbf` only: a token is used the moment it is issued, and the issuer's clock may run ahead. */
 const EARLY_SECONDS = 60;
-const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
 
 const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
 const OWN_HEADER = encode({ alg: 'HS256', typ: 'JWT' });
-
-/** A numeric claim as it was written. JSON.parse would round a 64-bit id, and so merge buyers. */
-function digitsOf(json: string, claim: string): string | undefined {
-  const text = JSON.parse(json.replace(STRING_OR_NUMBER, (all, number) => (number ? `"${number}"` : all)))[claim];
-  return /^-?\d+$/.test(text) ? text : undefined;
-}
 
 function refuse(cause: string): Refusal {
   return new Refusal('unauthorized', `The buyer token was refused: ${cause}.`);
@@ -51,6 +45,10 @@ export class BuyerTokens {
 
   constructor(private readonly options: TokenOptions) {
     this.#hs256 = new Hs256(options.secret);
+  }
+
+  get subjectClaim(): string {
+    return this.options.subjectClaim;
   }
 
   sign(buyerId: string, ttlSeconds: number): { token: string; expiresAt: number } {

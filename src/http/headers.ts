@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../domain/refusal.js';
 
@@ -31,4 +32,15 @@ export function idempotencyKey(request: WithHeaders): string | undefined | Refus
   const key = header.length > 1 && header.startsWith('"') && header.endsWith('"') ? header.slice(1, -1) : header;
   if (key.length > 0 && key.length <= MAX_KEY_LENGTH) return key;
   return new Refusal('invalid_request', `Idempotency-Key must have 1 to ${MAX_KEY_LENGTH} characters.`);
+}
+
+/** What stands for a request that makes something: its key, address and body. Undefined if it has no key. */
+export function requestKey(request: WithHeaders & { url: string; body: unknown }): string | undefined | Refusal {
+  const key = idempotencyKey(request);
+  if (typeof key !== 'string') return key;
+  const { url, body } = request;
+  return createHash('sha256')
+    .update(JSON.stringify([key, url]))
+    .update(Buffer.isBuffer(body) ? body : JSON.stringify(body ?? {}))
+    .digest('base64url');
 }

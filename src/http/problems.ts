@@ -1,50 +1,36 @@
 import { type ServerResponse, STATUS_CODES } from 'node:http';
 import type { FastifyReply } from 'fastify';
+import { PROBLEMS } from '../contract/problems.js';
+import type { Mistake, Problem } from '../contract/types.js';
 import { Refusal, type RefusalCode } from '../domain/refusal.js';
 import { sendSoon } from './replies.js';
 
-/** Every error that the API gives: its status, and what to say when nothing more exact is known. */
-export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> = {
-  invalid_request: { status: 400, detail: 'The request is not valid.' },
-  unauthorized: { status: 401, detail: 'Send a token in the header "Authorization: Bearer <token>".' },
-  not_found: { status: 404, detail: 'There is nothing at this address. The API is described at /docs.' },
-  not_started: { status: 409, detail: 'The sale has not started. Try again at its startsAt.' },
-  ended: { status: 409, detail: 'The sale has ended.' },
-  paused: { status: 409, detail: 'The sale is paused. Try again later.' },
-  limit_reached: { status: 409, detail: 'This would take the buyer over the limit of the sale or of its group.' },
-  sold_out: { status: 409, detail: 'Every unit is taken. Unpaid ones come back while the sale says mayReturn.' },
-  not_enough_stock: { status: 409, detail: 'Fewer units are left than were asked for. Ask for fewer.' },
-  price_changed: { status: 409, detail: 'The price changed before the order was recorded. Look at it, and try again.' },
-  no_line: { status: 409, detail: 'This sale has no waitlist and no draw.' },
-  in_stock: { status: 409, detail: 'Units are available, so there is nothing to wait for. Buy directly.' },
-  draw_closed: { status: 409, detail: 'Entries to the draw closed at the start of the sale.' },
-  line_full: { status: 409, detail: 'The line is as long as it can be.' },
-  already_exists: { status: 409, detail: 'That exists already.' },
-  invalid_status: { status: 409, detail: 'The status of the order rules this out.' },
-  event_lost: {
-    status: 409,
-    detail:
-      'There is no such event: the database was restored, or is another one. Start from 0, and skip the ids you know.',
-  },
-  too_large: { status: 413, detail: 'The body is too large.' },
-  idempotency_key_reused: {
-    status: 422,
-    detail: 'This Idempotency-Key was used with another quantity. Use a new key.',
-  },
-  rate_limited: { status: 429, detail: 'Too many attempts. Wait as long as Retry-After says.' },
-  internal_error: { status: 500, detail: 'Doorbuster failed. Its log has the cause.' },
-  unavailable: {
-    status: 503,
-    detail: 'Redis or the database is away or catching up. The request may have been taken: retry with the same key.',
-  },
-};
-
 export const tooLarge = (limitBytes: number) => `The body is over the limit of ${limitBytes} bytes.`;
 
+/** The refusal of a file, with what is wrong in it. */
+export class FileRefusal extends Refusal {
+  constructor(
+    detail: string,
+    readonly errors: Mistake[],
+  ) {
+    super('invalid_request', detail);
+  }
+}
+
 /** RFC 9457. With the type `about:blank` the title is the status's own phrase, and `code` tells problems apart. */
-export function problemOf({ code, detail }: Refusal) {
+export function problemOf(refusal: Refusal): Problem {
+  const { code, reason, detail } = refusal;
   const { status, detail: usual } = PROBLEMS[code];
-  return { type: 'about:blank', title: STATUS_CODES[status], status, code, detail: detail ?? usual };
+  const errors = refusal instanceof FileRefusal ? refusal.errors : undefined;
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status] ?? '',
+    status,
+    code,
+    reason,
+    detail: detail ?? usual,
+    errors,
+  };
 }
 
 function headersOf(code: RefusalCode): Record<string, string> {
@@ -62,21 +48,23 @@ export function setProblemHead(reply: FastifyReply, code: RefusalCode): FastifyR
   return reply.code(PROBLEMS[code].status).headers(headersOf(code));
 }
 
-export function sendProblem(reply: FastifyReply, code: RefusalCode, detail?: string): void {
-  setProblemHead(reply, code).send(JSON.stringify(problemOf(new Refusal(code, detail))));
+export function sendProblem(reply: FastifyReply, refusal: Refusal): void {
+  setProblemHead(reply, refusal.code).send(JSON.stringify(problemOf(refusal)));
 }
 
-function prepare(code: RefusalCode, detail?: string) {
-  const body = JSON.stringify(problemOf(new Refusal(code, detail)));
+function prepare(refusal: Refusal) {
+  const { code } = refusal;
+  const body = JSON.stringify(problemOf(refusal));
   const headers = Object.entries({ ...headersOf(code), 'content-length': String(Buffer.byteLength(body)) }).flat();
   return { status: PROBLEMS[code].status, headers, body };
 }
 
-const PREPARED = new Map((Object.keys(PROBLEMS) as RefusalCode[]).map((code) => [code, prepare(code)]));
+const PREPARED = new Map((Object.keys(PROBLEMS) as RefusalCode[]).map((code) => [code, prepare(new Refusal(code))]));
 
 /** For a response that Fastify does not own. */
-export function writeProblem(response: ServerResponse, code: RefusalCode, detail?: string): void {
-  const { status, headers, body } = (detail === undefined && PREPARED.get(code)) || prepare(code, detail);
+export function writeProblem(response: ServerResponse, refusal: Refusal): void {
+  const isUsual = refusal.detail === undefined && refusal.reason === undefined;
+  const { status, headers, body } = (isUsual && PREPARED.get(refusal.code)) || prepare(refusal);
   sendSoon(response, status, headers, body);
 }
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import Type from 'typebox';
-import { NO_SUCH_SALE, Refusal, type RefusalCode } from '../domain/refusal.js';
-import { MAX_STOCK, type Sale } from '../domain/sale.js';
+import { Purchase } from '../contract/schemas/order.js';
+import { NO_SUCH_SALE, Refusal, UNAVAILABLE } from '../domain/refusal.js';
+import { isShown, type Sale } from '../domain/sale.js';
 import type { Answer } from '../engine/buying/purchase.js';
 import type { Engine } from '../engine/engine.js';
 import type { BuyerTokens } from './buyer-tokens.js';
@@ -10,10 +10,9 @@ import { parseJsonBody } from './json-body.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
 import { repeatingJson } from './repeating-json.js';
 import { sendSoon } from './replies.js';
-import { Strict } from './schemas/common.js';
-import { viewOrder } from './schemas/order.js';
 import { TokenBucket } from './token-bucket.js';
 import { bodyReader } from './validation.js';
+import { viewOrder } from './views/order.js';
 
 const MAX_PURCHASE_BYTES = 4096;
 const USUAL_WAIT_MS = 2000;
@@ -21,19 +20,10 @@ const JSON_TYPE = 'application/json; charset=utf-8';
 const STATUSES = { placed: 201, repeated: 200, queued: 202 };
 const writeJson = repeatingJson();
 const NO_TOKEN = new Refusal('unauthorized');
+const TOO_FAST = new Refusal('rate_limited');
+const TOO_LARGE = new Refusal('too_large', tooLarge(MAX_PURCHASE_BYTES));
 
-export const PurchaseBody = Strict({
-  quantity: Type.Optional(Type.Integer({ minimum: 1, maximum: MAX_STOCK, default: 1 })),
-  unitAmount: Type.Optional(
-    Type.Integer({
-      minimum: 0,
-      description: 'The `price.amount` that the buyer saw. At any other, nothing is bought.',
-    }),
-  ),
-});
-
-type Body = Type.Static<typeof PurchaseBody>;
-const readBody = bodyReader(PurchaseBody);
+const readBody = bodyReader(Purchase);
 
 interface Call {
   request: IncomingMessage;
@@ -58,9 +48,9 @@ export class PurchaseHandler {
   }
 
   handle(request: IncomingMessage, response: ServerResponse, saleId: string): void {
-    const code = this.#refuseAnyone(request, saleId);
-    if (code) {
-      this.#refuse({ response, saleId }, code);
+    const refusal = this.#refuseAnyone(request, saleId);
+    if (refusal) {
+      this.#refuse({ response, saleId }, refusal);
       return;
     }
     const token = bearerToken(request);
@@ -69,18 +59,19 @@ export class PurchaseHandler {
     else this.#receive(request, response, saleId, buyer);
   }
 
-  #refuseAnyone({ headers }: IncomingMessage, saleId: string): RefusalCode | undefined {
-    if (this.#bucket && !this.#bucket.take()) return 'rate_limited';
-    if (Number(headers['content-length']) > MAX_PURCHASE_BYTES) return 'too_large';
+  #refuseAnyone({ headers }: IncomingMessage, saleId: string): Refusal | undefined {
+    if (this.#bucket && !this.#bucket.take()) return TOO_FAST;
+    if (Number(headers['content-length']) > MAX_PURCHASE_BYTES) return TOO_LARGE;
     // A request with a key may be a winner's retry.
     if (headers['idempotency-key'] !== undefined) return undefined;
     const sale = this.engine.catalog.get(saleId);
-    return sale && sale.terms.visibility !== 'draft' ? this.engine.buying.refuseLocally(sale) : undefined;
+    const code = sale && isShown(sale) ? this.engine.buying.refuseLocally(sale) : undefined;
+    return code && new Refusal(code);
   }
 
   #receive(request: IncomingMessage, response: ServerResponse, saleId: string, buyerId: string | Refusal): void {
     if (buyerId instanceof Refusal) {
-      this.#refuse({ response, saleId }, buyerId.code, buyerId.detail);
+      this.#refuse({ response, saleId }, buyerId);
       return;
     }
     const call = { request, response, saleId, buyerId };
@@ -94,23 +85,23 @@ export class PurchaseHandler {
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= MAX_PURCHASE_BYTES) chunks.push(chunk);
-      else if (!response.headersSent) this.#refuse(call, 'too_large');
+      else if (!response.headersSent) this.#refuse(call, TOO_LARGE);
     });
     request.on('end', () => size <= MAX_PURCHASE_BYTES && this.#parse(call, Buffer.concat(chunks, size)));
   }
 
   #parse(call: Call, bytes: Buffer): void {
-    let body: Body;
+    let body: Purchase;
     try {
       body = readBody(parseJsonBody(call.request, bytes));
     } catch (error) {
-      this.#refuse(call, 'invalid_request', (error as RequestError).message);
+      this.#refuse(call, new Refusal('invalid_request', (error as RequestError).message));
       return;
     }
     this.#find(call, body);
   }
 
-  #find(call: Call, body: Body): void {
+  #find(call: Call, body: Purchase): void {
     const { catalog } = this.engine;
     const known = catalog.get(call.saleId);
     if (known) {
@@ -118,16 +109,16 @@ export class PurchaseHandler {
       return;
     }
     catalog.find(call.saleId).then(
-      (sale) => (sale ? this.#buy(call, sale, body) : this.#refuse(call, 'not_found', NO_SUCH_SALE.detail)),
-      () => this.#refuse(call, 'unavailable'),
+      (sale) => (sale ? this.#buy(call, sale, body) : this.#refuse(call, NO_SUCH_SALE)),
+      () => this.#refuse(call, UNAVAILABLE),
     );
   }
 
-  #buy(call: Call, sale: Sale, { quantity = 1, unitAmount }: Body): void {
+  #buy(call: Call, sale: Sale, { quantity = 1, unitAmount }: Purchase): void {
     const { request, buyerId } = call;
     const key = idempotencyKey(request);
     if (key instanceof Refusal) {
-      this.#refuse(call, key.code, key.detail);
+      this.#refuse(call, key);
       return;
     }
     const purchase = {
@@ -143,9 +134,8 @@ export class PurchaseHandler {
   #answer({ request, response }: Call, sale: Sale, answer: Answer): void {
     if (answer instanceof Refusal) {
       // A draft does not exist for buyers, though one who won before it was hidden can still retry.
-      const { code, detail } =
-        sale.terms.visibility === 'draft' && answer.code !== 'unavailable' ? NO_SUCH_SALE : answer;
-      this.#refuse({ response, saleId: sale.id }, code, detail);
+      const refusal = isShown(sale) || answer.code === 'unavailable' ? answer : NO_SUCH_SALE;
+      this.#refuse({ response, saleId: sale.id }, refusal);
       return;
     }
     const { kind, order } = answer;
@@ -164,9 +154,9 @@ export class PurchaseHandler {
     sendSoon(response, STATUSES[kind], headers, body);
   }
 
-  #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, code: RefusalCode, detail?: string): void {
-    this.engine.monitor.answered(code);
-    this.engine.activity.refused(saleId, code);
-    writeProblem(response, code, code === 'too_large' ? tooLarge(MAX_PURCHASE_BYTES) : detail);
+  #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, refusal: Refusal): void {
+    this.engine.monitor.answered(refusal.code);
+    this.engine.activity.refused(saleId, refusal.code);
+    writeProblem(response, refusal);
   }
 }

@@ -1,5 +1,5 @@
 import { Server } from 'node:net';
-import type { Api } from './api.js';
+import type { FastifyInstance } from 'fastify';
 
 const QUIET_MS = 1000;
 const CLOSE_ALL_MS = 10_000;
@@ -9,7 +9,7 @@ const CLOSE_ALL_MS = 10_000;
  * balancer may be sending a purchase on one, which it must not send again. Here each is told to close in its next
  * answer, and those that stay idle are dropped only when requests have stopped coming.
  */
-export async function shutDown(api: Api): Promise<void> {
+export async function shutDown(api: FastifyInstance): Promise<void> {
   const { server } = api;
   const quiet = setInterval(() => server.closeIdleConnections(), QUIET_MS);
   const rest = setTimeout(() => server.closeAllConnections(), CLOSE_ALL_MS);

@@ -1,4 +1,6 @@
 import type { onRequestHookHandler } from 'fastify';
+import { USUAL_TIMEOUT_MS } from '../contract/routes.js';
+import { UNAVAILABLE } from '../domain/refusal.js';
 import { sendProblem } from './problems.js';
 
 declare module 'fastify' {
@@ -8,13 +10,6 @@ declare module 'fastify' {
   }
 }
 
-const USUAL_TIMEOUT_MS = 15_000;
-
-/** For a route whose work grows with the size of a sale. */
-export const NO_TIMEOUT = { config: { timeoutMs: null } };
-/** For a route that honours `Prefer: wait`. */
-export const WAITING = { config: { timeoutMs: 45_000 } };
-
 /**
  * Answers 503 in place of a handler that takes too long. Fastify's own `handlerTimeout` stops counting once a body has
  * been read, and its abort signal costs a fifth of a request.
@@ -22,7 +17,7 @@ export const WAITING = { config: { timeoutMs: 45_000 } };
 export const limitTime: onRequestHookHandler = (request, reply, done) => {
   const { timeoutMs = USUAL_TIMEOUT_MS } = request.routeOptions.config;
   if (timeoutMs !== null) {
-    const timer = setTimeout(() => reply.raw.headersSent || sendProblem(reply, 'unavailable'), timeoutMs);
+    const timer = setTimeout(() => reply.raw.headersSent || sendProblem(reply, UNAVAILABLE), timeoutMs);
     reply.raw.on('close', () => clearTimeout(timer));
   }
   done();

@@ -32,17 +32,31 @@ function explain(schema: TObject, errors: TLocalizedValidationError[]): string {
   }
 }
 
-/** A query string has only text, so its integers and lists are read by the schema. A body is never converted. */
+function readParameter(type: string | undefined, value: unknown): unknown {
+  if (type === 'array') return [value].flat();
+  if (type === 'integer' && /^-?\d+$/.test(String(value))) return Number(value);
+  return type === 'boolean' && (value === 'true' || value === 'false') ? value === 'true' : value;
+}
+
+/** A query string has only text, so its other types are read by the schema. A body is never converted. */
 function readQuery(schema: TObject, query: Record<string, unknown>): Record<string, unknown> {
   const read: Record<string, unknown> = {};
   for (const [name, property] of Object.entries(schema.properties)) {
     const { type, default: usual } = property as { type?: string; default?: unknown };
     const value = query[name] ?? usual;
-    if (value === undefined) continue;
-    if (type === 'array') read[name] = [value].flat();
-    else read[name] = type === 'integer' && /^-?\d+$/.test(String(value)) ? Number(value) : value;
+    if (value !== undefined) read[name] = readParameter(type, value);
   }
   return read;
+}
+
+function refuseUnknown(schema: TObject, query: object): RequestError | undefined {
+  if ((schema as { additionalProperties?: boolean }).additionalProperties !== false) return undefined;
+  const known = Object.keys(schema.properties);
+  const unknown = Object.keys(query).find((name) => !known.includes(name));
+  if (unknown === undefined) return undefined;
+  return new RequestError(
+    `"${unknown}" is not a query parameter of this call. It takes ${known.join(', ') || 'none'}.`,
+  );
 }
 
 /** For a route that reads its own body. The reader throws a RequestError. */
@@ -56,10 +70,10 @@ export function bodyReader<Schema extends TObject>(schema: Schema): (body: unkno
 
 /** Fastify's own validator would drop unknown fields, and read `true` and "1" as the number 1. */
 export const compileValidator: FastifySchemaCompiler<TObject> = ({ schema, httpPart }) => {
-  // Header schemas only document: the routes read their headers themselves.
-  if (httpPart === 'headers') return () => true;
   const validator = Compile(schema);
   return (given: Record<string, unknown> | null) => {
+    const error = httpPart === 'querystring' && refuseUnknown(schema, given ?? {});
+    if (error) return { error };
     const value = httpPart === 'querystring' ? readQuery(schema, given ?? {}) : (given ?? {});
     if (validator.Check(value)) return { value };
     if (httpPart === 'params') return { error: new RequestError('There is nothing with this id.', 'not_found') };

@@ -1,12 +1,14 @@
 import { sql } from 'kysely';
 import type { Group } from '../domain/group.js';
-import type { Place, Standing } from '../domain/line.js';
+import type { OwnPlace, Place } from '../domain/line.js';
 import type { Order } from '../domain/order.js';
 import { groupBy, type Page, type PageQuery } from '../domain/page.js';
 import type { Payment } from '../domain/payment.js';
+import type { Holdings } from '../domain/standing.js';
 import { Lookup } from '../runtime/lookup.js';
 import type { Dialect } from './dialects/dialect.js';
-import { type PlaceQuery, Positions } from './lines/positions.js';
+import { Positions } from './lines/positions.js';
+import { type BuyerQuery, type HoldingsQuery, readHoldings } from './orders/holdings.js';
 import type { OwnOrdersQuery } from './orders/order-reads.js';
 import { type CountsRow, selectCounts } from './orders/order-rows.js';
 import { oldestFirst, selectPaymentsOf, toPayment } from './payments/payment-rows.js';
@@ -35,7 +37,9 @@ export class CrowdReads {
   readonly payment: Lookup<string, Payment | undefined>;
   /** By the order's id, with the database's clock. */
   readonly paymentsOf: Lookup<string, { payments: Payment[]; now: number }>;
-  readonly standing: Lookup<PlaceQuery, Standing | undefined>;
+  readonly holdings: Lookup<HoldingsQuery, Holdings>;
+  /** A buyer's latest in each line. */
+  readonly places: Lookup<BuyerQuery, OwnPlace[]>;
   /** These cannot share a read, and only take turns. */
   readonly linePage: Lookup<PageQuery & { saleId: string; status?: Place['status'] }, Page<Place>>;
   /** How many more units each of the buyers may have in the group. */
@@ -57,7 +61,8 @@ export class CrowdReads {
       return ids.map((id) => payments.get(id));
     });
     this.paymentsOf = new Lookup((orderIds) => this.#paymentsOf(orderIds));
-    this.standing = new Lookup((queries) => positions.standingsOf(queries));
+    this.holdings = new Lookup((queries) => readHoldings(dialect, queries));
+    this.places = new Lookup((queries) => positions.placesOf(queries));
     this.linePage = new Lookup(([query]) => Promise.all([read.line.list(query.saleId, query)]), 1);
     this.groupAllowances = new Lookup((queries) => this.#groupAllowances(queries), GROUP_QUERIES_A_READ);
   }

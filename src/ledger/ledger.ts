@@ -8,6 +8,7 @@ import { Destinations } from './feed/destinations.js';
 import { Feed } from './feed/feed.js';
 import { PaymentChecks } from './payments/payment-checks.js';
 import { Reads } from './reads.js';
+import { madeBy } from './requests.js';
 import { createSales } from './sales/create-sales.js';
 import { Groups } from './sales/groups.js';
 import type { Committed } from './sales/locked-sale.js';
@@ -50,8 +51,13 @@ export class Ledger {
     return this.dialect.snapshot((db) => use(new Reads(this.dialect, db)));
   }
 
-  createSales(sales: NewSale[]): Promise<Committed[] | Refusal> {
-    return createSales(this.dialect, sales);
+  createSales(sales: NewSale[], key?: string): Promise<Committed[] | Refusal> {
+    return createSales(this.dialect, sales, key);
+  }
+
+  /** The ids of what the request with this key made, if there was one. */
+  madeBy(key: string): Promise<string[] | undefined> {
+    return madeBy(this.dialect.db, key);
   }
 
   /** Whether a write failed over one of its values, so that trying it again unchanged cannot help. */

@@ -140,6 +140,11 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await addColumn('doorbuster_orders', 'detail_changes integer');
     await addColumn('doorbuster_payments', 'silent_ms bigint');
   },
+
+  async '003-request-keys'({ addColumn, createTable, text, longText }) {
+    await addColumn('doorbuster_line', `request_key ${text(12)}`);
+    await createTable('doorbuster_requests', `request_key ${text(43)} not null primary key, made ${longText} not null`);
+  },
 };
 
 const NO_SUCH_TABLE = /no such table|doesn't exist|does not exist/;

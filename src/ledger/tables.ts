@@ -75,6 +75,7 @@ export type PlaceRow = {
   status: Place['status'];
   order_id: string | null;
   joined_at: number;
+  request_key: string | null;
 };
 
 export type PaymentRow = {
@@ -110,6 +111,8 @@ export interface Tables {
   doorbuster_journal: JournalRow;
   doorbuster_refusals: { sale_id: string; code: string; total: number };
   doorbuster_payments: PaymentRow;
+  /** `made` is a JSON list of ids. */
+  doorbuster_requests: { request_key: string; made: string };
   doorbuster_stock_changes: { sale_id: string; request_key: string; delta: number };
 }
 

@@ -66,8 +66,10 @@ export class Checkouts {
         notifyUrl: `${baseUrl}/v1/payments/${provider.name}/notify`,
       })
       .catch((error) => monitor.fault(provider.name, error));
-    if (!checkout)
-      return new Refusal('unavailable', `${provider.name} did not open a payment. Try again, or pay another way.`);
+    if (!checkout) {
+      const detail = `${provider.name} did not open a payment. Try again, or pay another way.`;
+      return new Refusal('unavailable', detail, 'provider_failed');
+    }
     return commits.run(
       new OpenPayment(order, { id, provider: provider.name, checkout: { ...checkout, device, returnUrl } }),
     );

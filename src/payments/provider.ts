@@ -28,7 +28,7 @@ export interface Paid {
 }
 
 /** `unopened`: the provider has not heard of the payment yet, so it cannot be closed and may still be paid. */
-export type Standing = Paid | { state: 'open' | 'closed' | 'unopened' };
+export type PaymentState = Paid | { state: 'open' | 'closed' | 'unopened' };
 
 export type Notice =
   | (Paid & { paymentId: string; mark: string | undefined })
@@ -52,9 +52,9 @@ export interface Provider {
   objectTo(amount: Money): string | undefined;
   start(request: CheckoutRequest): Promise<Checkout>;
   readNotice(body: Buffer, headers: IncomingHttpHeaders): Notice;
-  lookUp(payment: Payment): Promise<Standing>;
+  lookUp(payment: Payment): Promise<PaymentState>;
   /** Stops the payment from being paid, if it has not been. Safe to repeat. */
-  close(payment: Payment): Promise<Standing>;
+  close(payment: Payment): Promise<PaymentState>;
   /** Pays all of it back, under the payment's id. True once the provider reports that done. Safe to repeat. */
   refund(payment: Payment): Promise<boolean>;
 }
@@ -70,7 +70,10 @@ export function clamp(value: number, least: number, most: number): number {
 }
 
 /** Providers refuse to close what is paid or closed already, so whatever went wrong, a look-up has the last word. */
-export async function closeOrLookUp(close: Promise<unknown>, lookUp: () => Promise<Standing>): Promise<Standing> {
+export async function closeOrLookUp(
+  close: Promise<unknown>,
+  lookUp: () => Promise<PaymentState>,
+): Promise<PaymentState> {
   try {
     await close;
     return { state: 'closed' };

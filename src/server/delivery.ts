@@ -5,7 +5,7 @@ import { BrokerSink } from '../events/broker-sink.js';
 import { DISPATCH_PAUSE_MS, Dispatcher } from '../events/dispatcher.js';
 import type { Events } from '../events/events.js';
 import { WebhookSink } from '../events/webhook-sink.js';
-import { viewEvent } from '../http/schemas/event.js';
+import { viewEvent } from '../http/views/event.js';
 import { rowLocks } from '../locks/sql-row.js';
 import { causeOf, Failure, withoutSecrets } from './failure.js';
 

@@ -30,7 +30,7 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
       holdSeconds: 60,
       description: 'Picked in early spring and dried in the pan.',
     },
-    { id: 'coupon', title: '¥50 off your next order', stock: 1000, price: yuan(0) },
+    { id: 'coupon', title: '¥50 off your next order', stock: 1000, price: yuan(0), askFor: [] },
     { id: 'headphones', title: 'Studio headphones', stock: 20, price: yuan(199), listPrice: yuan(899), startsAt: soon },
     {
       id: 'watch',

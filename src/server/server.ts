@@ -1,8 +1,8 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
+import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { Engine } from '../engine/engine.js';
 import { Events } from '../events/events.js';
-import type { Api } from '../http/api.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
 import { Jwks } from '../http/jwks.js';
@@ -34,7 +34,7 @@ export interface Server {
 
 type Defer = (undo: () => unknown) => void;
 
-async function listen(api: Api, { host, port }: Settings): Promise<string> {
+async function listen(api: FastifyInstance, { host, port }: Settings): Promise<string> {
   try {
     await api.listen({ host, port, backlog: LISTEN_BACKLOG });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { Entries, objectToDraw, shuffle } from '../../src/domain/draw.js';
+import { sha256 } from '../../src/domain/draw.js';
+import { Entries, objectToDraw, shuffle } from '../../src/domain/shuffle.js';
 import { times } from '../support/client.js';
 import { drawByTheDocs, sha } from '../support/draws.js';
 
@@ -14,7 +15,7 @@ const ten = entriesOf(times(10, (i) => i + 1));
 it('gives each ticket the same chance of each position', async () => {
   const counts = times(100, () => 0);
   for (let seed = 0; seed < 3000; seed++) {
-    for (const [position, ticket] of (await shuffle(`seed-${seed}`, ten)).entries())
+    for (const [position, ticket] of (await shuffle(`seed-${seed}`, ten, sha256)).entries())
       (counts[10 * position + ticket - 1] as number)++;
   }
   // 81 degrees of freedom: 127 is exceeded by chance once in a thousand.
@@ -25,11 +26,11 @@ it('gives the documented order to a crowd in which some ranks start alike', asyn
   const tickets = times(100_000, (i) => 1 + ((i * 7919) % 100_003));
   const expected = drawByTheDocs('seed', tickets);
   expect(expected.length - new Set(expected.map(({ rank }) => rank.slice(0, 7))).size).toBeGreaterThan(10);
-  expect((await shuffle('seed', entriesOf(tickets))).join()).toBe(expected.map(({ ticket }) => ticket).join());
+  expect((await shuffle('seed', entriesOf(tickets), sha256)).join()).toBe(expected.map(({ ticket }) => ticket).join());
 });
 
 it('objects to positions that were swapped, and to an entry that was dropped, repeated or changed', async () => {
-  const drawn = await shuffle('seed', ten);
+  const drawn = await shuffle('seed', ten, sha256);
   const lists = [
     entriesOf(drawn),
     entriesOf([]),
@@ -39,7 +40,7 @@ it('objects to positions that were swapped, and to an entry that was dropped, re
     entriesOf(drawn, 2),
   ];
   const moved = expect.stringContaining('is not what the seed gives');
-  expect(await Promise.all(lists.map((list) => objectToDraw(sha('seed'), 'seed', list)))).toEqual([
+  expect(await Promise.all(lists.map((list) => objectToDraw(sha('seed'), 'seed', list, sha256)))).toEqual([
     undefined,
     undefined,
     moved,

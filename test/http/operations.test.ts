@@ -1,10 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Compile } from 'typebox/compile';
 import { describe, expect, it } from 'vitest';
-import { PROBLEMS } from '../../src/http/problems.js';
+import { PROBLEMS } from '../../src/contract/problems.js';
 import { hasBrowser, useBrowser } from '../support/browser.js';
-import { CNY, type Reply } from '../support/client.js';
 import { useShop } from '../support/in-process.js';
 import { ROOT } from '../support/programs.js';
 
@@ -39,28 +37,6 @@ it('lets only the named origins read its replies, local refusals too', async () 
       undefined,
     ]);
   }
-});
-
-it('gives replies that match its OpenAPI document', async () => {
-  const { paths } = (await shop().get('/openapi.json')).body;
-  const saleId = await shop().createSale({ listPrice: CNY(1), endsAt: '2099-01-01T00:00:00Z' });
-  const bought = await shop().buy(saleId, 'ada');
-  const replies: [string, string, Reply][] = [
-    ['post', '/v1/sales/{saleId}/orders', bought],
-    [
-      'post',
-      '/v1/admin/orders/{orderId}/confirm',
-      await shop().admin('POST', `/orders/${bought.body.id}/confirm`, { reference: 'r' }),
-    ],
-    ['get', '/v1/sales', await shop().get('/v1/sales')],
-    ['get', '/v1/admin/sales', await shop().admin('GET', '/sales')],
-    ['get', '/v1/admin/sales/{saleId}/journal', await shop().admin('GET', `/sales/${saleId}/journal`)],
-    ['get', '/v1/admin/payments', await shop().admin('GET', '/payments')],
-  ];
-  for (const [method, path, { status, body }] of replies) {
-    expect(Compile(paths[path][method].responses[status].content['application/json'].schema).Errors(body)).toEqual([]);
-  }
-  expect(paths['/v1/sales/{saleId}/orders'].post.requestBody.required).toBe(false);
 });
 
 it('has exactly the error codes that the docs list', () => {

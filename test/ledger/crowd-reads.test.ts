@@ -72,8 +72,10 @@ onEachDatabase((newAddress) => {
         });
         await Promise.all(writes);
         const { items } = await ledger.read.line.list(saleId, { limit: 1000, status: 'waiting' });
-        const standings = await Promise.all(buyerIds.map((buyerId) => ledger.crowd.standing.ask({ saleId, buyerId })));
-        expect(standings.map((standing) => standing?.position ?? 0)).toEqual(
+        const places = await Promise.all(
+          buyerIds.map((buyerId) => ledger.crowd.places.ask({ saleIds: [saleId], buyerId })),
+        );
+        expect(places.map(([place]) => place?.position ?? 0)).toEqual(
           buyerIds.map((buyerId) => items.findIndex((place) => place.buyerId === buyerId) + 1),
         );
       }

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import type { BrowserContextOptions, Page } from 'playwright-core';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import type { Request } from 'playwright-core';
+import { describe, expect, it } from 'vitest';
 import { pagesFolder } from '../../src/http/pages.js';
 import {
   expectAccessible,
@@ -15,16 +15,15 @@ import {
   useBrowser,
   visit,
 } from '../support/browser.js';
-import { type Client, CNY, tokenOf } from '../support/client.js';
+import { CNY, tokenOf } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';
 import { startShop, useShop } from '../support/in-process.js';
 import { runCli } from '../support/instance.js';
 import { PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
 import type { Trade } from '../support/providers/stand-in.js';
+import { button, inSeconds, itWithPages } from '../support/shop-page.js';
 import { until } from '../support/wait.js';
 import { type Outgoing, startWebServer } from '../support/web-server.js';
-
-const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
 
 it('has at most 50 KB of gzipped script and style', () => {
   const folder = join(pagesFolder('shop'), 'assets');
@@ -34,26 +33,22 @@ it('has at most 50 KB of gzipped script and style', () => {
   expect([sizes.length, sizes.reduce((sum, size) => sum + size) <= 50_000]).toEqual([2, true]);
 });
 
-describe.skipIf(!hasBrowser)("the buyer's page", () => {
+describe.skipIf(!hasBrowser).concurrent("the buyer's page", () => {
   const browser = useBrowser();
   const shop = useShop(() => ({ demo: true }));
   const { wechat } = useStandIns();
 
-  async function open(saleId: string, options: BrowserContextOptions = PHONE, at: Client = shop()): Promise<Page> {
-    const page = await visit(browser(), options);
-    await page.goto(`${at.url}/?sale=${saleId}#token=${tokenOf('ada')}`);
-    return page;
-  }
+  const it = itWithPages(browser, shop);
   const ordersOf = (saleId: string) => shop().all(`/sales/${saleId}/orders`);
 
-  it('takes a buyer whose clock is wrong from the countdown to a paid order', async () => {
+  it('takes a buyer whose clock is wrong from the countdown to a paid order', async ({ onTestFinished }) => {
     const saleId = await shop().createSale({
       title: MARKUP,
       description: MARKUP,
       listPrice: CNY(59_900),
       startsAt: inSeconds(7230),
     });
-    const page = await visit(browser(), PHONE);
+    const page = await visit(browser(), PHONE, onTestFinished);
     await page.clock.setSystemTime(Date.now() + 3 * 3_600_000);
     await page.goto(shop().url);
     await see(page, 'On now');
@@ -94,10 +89,10 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await expectAccessible(page);
   });
 
-  it('says that units may come back, and opens again when they do, all by keyboard', async () => {
+  it('says that units may come back, and opens again when they do, all by keyboard', async ({ open }) => {
     const saleId = await shop().createSale({ stock: 1 });
     const other = await shop().win(saleId, 'bo');
-    const page = await open(saleId, {});
+    const page = await open(saleId, { options: {} });
     await see(page, 'come back within 15 minutes');
     expect(page.url()).not.toContain('token');
     await page.getByRole('button', { name: 'Sold out', disabled: true }).focus();
@@ -111,7 +106,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     expect((await ordersOf(saleId)).map(({ status }) => status)).toEqual(['cancelled', 'expired']);
   });
 
-  it('buys once through lost replies, a busy server and a reload', async () => {
+  it('buys once through lost replies, a busy server and a reload', async ({ open }) => {
     const saleId = await shop().createSale({ limitPerBuyer: 5 });
     const page = await open(saleId);
     const tries: { key: string | undefined; at: number }[] = [];
@@ -142,34 +137,45 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await see(page, 'This order was cancelled.');
   });
 
-  it('asks for nothing personal on a refresh, and finds an order from another device when refused', async () => {
+  it('asks only for what is in memory on an anonymous refresh, and once more for a buyer', async ({ open }) => {
+    const { id: groupId } = (await shop().admin('POST', '/groups', { title: 'Socks' })).body;
+    const saleId = await shop().createSale({ groupId, allocation: 'draw', startsAt: inSeconds(3000) });
+    const inMemory = ['/v1/config', `/v1/sales/${saleId}`, `/v1/sales/${saleId}/choices`, '/v1/time'];
+    for (const token of [null, tokenOf('ada')]) {
+      const calls = new Map<string, string | null>();
+      const note = (request: Request) =>
+        calls.set(new URL(request.url()).pathname, request.headers().authorization ?? null);
+      const page = await open(saleId, { token, prepare: async (blank) => blank.on('request', note) });
+      await button(page, 'Enter the draw');
+      await until(() => inMemory.every((path) => calls.has(path)));
+      expect(Object.fromEntries([...calls].filter(([path]) => path.startsWith('/v1/')))).toEqual({
+        ...Object.fromEntries(inMemory.map((path) => [path, null])),
+        ...(token && { [`/v1/sales/${saleId}/standing`]: `Bearer ${token}` }),
+      });
+    }
+  });
+
+  it('finds an order from another device when it is refused', async ({ open }) => {
     const saleId = await shop().createSale();
-    await shop().win(saleId, 'ada');
     const page = await open(saleId);
-    await see(page, 'Buy now');
-    const calls = new Set<string>();
-    page.on(
-      'request',
-      (request) =>
-        request.url().includes('/v1/') &&
-        calls.add(`${new URL(request.url()).pathname} ${request.headers().authorization}`),
+    await page.route('**/orders', (route) =>
+      shop()
+        .win(saleId, 'ada')
+        .then(() => route.continue()),
     );
-    await page.reload();
-    await see(page, 'Buy now');
-    expect([...calls].sort()).toEqual([`/v1/sales/${saleId} undefined`, '/v1/time undefined']);
     await press(page, 'Buy now');
     await see(page, 'more than one buyer may have');
     await see(page, 'You got it!');
   });
 
-  it('shows a group as one item with a picker, and takes a buyer through its waitlist', async () => {
+  it('shows a group as one item with a picker, and takes a buyer through its waitlist', async ({ open }) => {
     await shop().admin('POST', '/groups', { id: 'boots', title: 'Boots' });
     const [small] = [
       await shop().createSale({ groupId: 'boots', unit: '41', stock: 1, waitlist: true }),
       await shop().createSale({ groupId: 'boots', unit: '42' }),
     ];
     const other = await shop().win(small, 'bo');
-    const page = await open('');
+    const page = await open('', { token: tokenOf('booted') });
     await page.getByRole('link', { name: 'Boots' }).click();
     await page.getByRole('link', { name: '41 Sold out' }).click();
     await press(page, 'Join the waitlist');
@@ -180,17 +186,16 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await shop().cancel(other);
     await see(page, 'You got it!');
     await page.getByRole('link', { name: '42', exact: true }).click();
-    await press(page, 'Buy now');
-    await see(page, 'more than one buyer may have');
+    await button(page, 'You have your share', true);
   });
 
-  it('shows a winner their order in a browser that has not seen it', async () => {
+  it('shows a winner their order in a browser that has not seen it', async ({ open }) => {
     const saleId = await shop().createSale({ stock: 1 });
     await shop().win(saleId, 'ada');
     await see(await open(saleId), 'You got it!');
   });
 
-  it('places no order at a price that it did not show', async () => {
+  it('places no order at a price that it did not show', async ({ open }) => {
     const saleId = await shop().createSale();
     const page = await open(saleId);
     await see(page, 'Buy now');
@@ -201,7 +206,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     expect(await ordersOf(saleId)).toEqual([]);
   });
 
-  it('enters a draw, and shows the win when it is held', async () => {
+  it('enters a draw, and shows the win when it is held', async ({ open }) => {
     const saleId = await shop().createSale({ allocation: 'draw', startsAt: inSeconds(3600) });
     const page = await open(saleId);
     await press(page, 'Enter the draw');
@@ -211,7 +216,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await see(page, 'You got it!');
   });
 
-  it('says that a long draw is under way, and offers no way to leave it', async () => {
+  it('says that a long draw is under way, and offers no way to leave it', async ({ open }) => {
     const saleId = await shop().createSale({ allocation: 'draw', startsAt: inSeconds(3600) });
     const page = await open(saleId);
     await press(page, 'Enter the draw');
@@ -223,7 +228,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     expect(await leave.count()).toBe(0);
   });
 
-  it("speaks Chinese, in the buyer's time zone, and shows WeChat's QR code", async () => {
+  it("speaks Chinese, in the buyer's time zone, and shows WeChat's QR code", async ({ open, onTestFinished }) => {
     const real = await startShop({
       payments: settingsFrom(wechat.env),
       publicUrl: PUBLIC_URL,
@@ -233,7 +238,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     const year = new Date().getFullYear() + 2;
     await real.createSale({ startsAt: `${year}-03-08T12:00:00Z` });
     const saleId = await real.createSale({ price: CNY(9950), askFor: [] });
-    const page = await open(saleId, { locale: 'zh-CN', timezoneId: 'Asia/Shanghai' }, real);
+    const page = await open(saleId, { options: { locale: 'zh-CN', timezoneId: 'Asia/Shanghai' }, at: real });
     // The page is not at the server's public address here.
     await page.route('**/payment', (route) => route.continue({ postData: '{}' }));
     await see(page, '¥99.50');
@@ -248,7 +253,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     await page.getByRole('heading', { name: '3月8日 20:00' }).waitFor();
   });
 
-  it("works as static files on another origin, and signs in at the shop's page", async () => {
+  it("works as static files on another origin, and signs in at the shop's page", async ({ onTestFinished }) => {
     const folder = tempFolder();
     const types: Record<string, string> = { js: 'text/javascript', css: 'text/css', html: 'text/html' };
     const cdn = await startWebServer(({ path }): Outgoing => {
@@ -267,7 +272,7 @@ describe.skipIf(!hasBrowser)("the buyer's page", () => {
     expect((await runCli(['pages', folder, '--api-url', api.url])).code).toBe(0);
     const saleId = await api.createSale({ price: CNY(0) });
 
-    const page = await visit(browser());
+    const page = await visit(browser(), {}, onTestFinished);
     await page.goto(`${cdn.url}/drop/?sale=${saleId}`);
     await press(page, 'Sign in to buy');
     await press(page, 'Claim now');

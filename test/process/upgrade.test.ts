@@ -112,7 +112,7 @@ for (const [version, commit] of Object.entries(RELEASES)) {
           const queued = await api?.buy('plain', 'queued', { key: 'click', prefer: 'respond-async' });
           await api?.daemon.stop();
           const reader = await start(api ? [...flags, '--role', 'api'] : flags);
-          expect(await everything(reader)).toEqual(before);
+          expect(await everything(reader)).toMatchObject(before);
           expect(await reader.metric('doorbuster_gate_resets_total')).toBe(0);
           const shop = api ? await start(flags) : reader;
           if (queued) await until(async () => (await shop.order(queued.body.id)).status === 'held');

@@ -4,36 +4,40 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { findChromium } from './programs.js';
 
 export const hasBrowser = findChromium() !== undefined;
-export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
+export const PHONE = { viewport: { width: 390, height: 720 }, isMobile: true, hasTouch: true };
 
 /** A browser for the enclosing suite. */
-export function useBrowser(): () => Browser {
+export function useBrowser({ keepsPagesForBack = false } = {}): () => Browser {
   let browser: Browser;
   beforeAll(async () => {
     const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    const ignoreDefaultArgs = keepsPagesForBack ? ['--disable-back-forward-cache'] : [];
+    browser = await chromium.launch({ executablePath: findChromium(), args, ignoreDefaultArgs });
   });
   afterAll(() => browser.close());
   return () => browser;
 }
 
 /** A new visitor. The test fails if a page throws, breaks its own policy, or asks another host for anything. */
-export async function visit(browser: Browser, options: BrowserContextOptions = {}): Promise<Page> {
+export async function visit(
+  browser: Browser,
+  options: BrowserContextOptions = {},
+  atEnd = onTestFinished,
+): Promise<Page> {
   const context = await browser.newContext({ locale: 'en-US', ...options });
-  const page = await context.newPage();
   const faults: string[] = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
-  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
+  context.on('weberror', (error) => faults.push(error.error().message));
+  context.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
+  context.on('console', (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   await context.route(
     ({ hostname }) => hostname !== '127.0.0.1',
     (route) => route.abort().then(() => faults.push(route.request().url())),
   );
-  onTestFinished(async () => {
+  atEnd(async () => {
     await context.close();
     expect(faults).toEqual([]);
   });
-  return page;
+  return context.newPage();
 }
 
 /** No axe rule is broken, and nothing sticks out sideways. */

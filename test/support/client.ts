@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { Agent, request } from 'undici';
+import { checkReply } from './contract.js';
 
 export const ADMIN_TOKEN = 'admin-token-of-the-tests';
 export const JWT_SECRET = 'jwt-secret-of-the-tests-0123456789abcdef';
@@ -30,8 +31,11 @@ export const tokenOf = (buyerId: string) => signToken({ sub: buyerId, exp: inAnH
 /** Lets go of idle connections soon, since a server that is stopping waits for them. */
 const dispatcher = new Agent({ keepAliveTimeout: 100, keepAliveMaxTimeout: 100 });
 
-/** A user of the HTTP API. */
+/** A user of the HTTP API. Every reply that it gets is held against the contract. */
 export class Client {
+  /** False for a server of another release. */
+  checksReplies = true;
+
   constructor(readonly url: string) {}
 
   /** An object is sent as JSON. Text and bytes are sent as they are. */
@@ -45,7 +49,9 @@ export class Client {
     });
     const text = await response.body.text();
     const isJson = String(response.headers['content-type']).includes('json') && text !== '';
-    return { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    const reply = { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+    if (this.checksReplies) checkReply(method, path, reply);
+    return reply;
   }
 
   get(path: string, headers?: Record<string, string>): Promise<Reply> {

@@ -26,7 +26,11 @@ export async function startInstance(args: string[] = [], env: Env = {}, main = M
     cwd,
     env: environment(env),
   });
-  return Object.assign(new Client(`http://127.0.0.1:${port}`), { daemon: await daemon.start(), cwd });
+  return Object.assign(new Client(`http://127.0.0.1:${port}`), {
+    daemon: await daemon.start(),
+    cwd,
+    checksReplies: main === MAIN,
+  });
 }
 
 export interface Ran {

@@ -12,7 +12,7 @@ export function onSubmit(handle: (fields: Fields, form: HTMLFormElement) => unkn
   };
 }
 
-/** `crypto.randomUUID` is missing on pages that are not served over HTTPS. */
-export function newKey(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+/** The fields that are filled in. Their values are the server's to check. */
+export function filledIn<Shape>(fields: Fields): Partial<Shape> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== '')) as Partial<Shape>;
 }

@@ -1,63 +1,43 @@
 import { useState } from 'preact/hooks';
-import { usePoll } from '../common/poll.js';
+import {
+  type Client,
+  createClient,
+  type DoorbusterError,
+  fetchTransport,
+  type Transport,
+} from '../../src/client/index.js';
+import { usePolled } from '../common/poll.js';
+import { inTab } from '../common/storage.js';
 import { Store } from '../common/store.js';
 
-const TOKEN = 'doorbuster.admin';
+/** How long a change is tried before the operator is told. */
+const PATIENCE_MS = 5000;
 
 /** Kept for this tab only. */
-export const adminToken = new Store(sessionStorage.getItem(TOKEN) ?? '');
-adminToken.subscribe((token) => sessionStorage.setItem(TOKEN, token));
+export const adminToken = new Store(inTab.get('admin') ?? '');
+adminToken.subscribe((token) => inTab.set('admin', token));
 
-export class Problem extends Error {
-  constructor(
-    message: string,
-    readonly errors: { row: number | null; column: string | null; message: string }[] = [],
-  ) {
-    super(message);
-  }
+export function clientWith(token: string, patienceMs = 0): Client {
+  const transport: Transport = async (request) => {
+    const response = await fetchTransport(request);
+    if (response.status === 401 && adminToken.value === token) adminToken.set('');
+    return response;
+  };
+  return createClient({ url: '..', token, transport, patienceMs });
 }
 
-/** `path` follows /v1/admin. A file is sent as it is. */
-export async function call<Reply>(
-  method: string,
-  path: string,
-  body?: object,
-  headers?: Record<string, string>,
-): Promise<Reply> {
-  const response = await fetch(`../v1/admin${path}`, {
-    method,
-    headers: { authorization: `Bearer ${adminToken.value}`, 'content-type': 'application/json', ...headers },
-    body: body instanceof Blob ? body : body && JSON.stringify(body),
-  }).catch(() => undefined);
-  const reply = response?.status === 204 ? {} : await response?.json().catch(() => undefined);
-  if (response?.ok && reply) return reply;
-  if (response?.status === 401) adminToken.set('');
-  throw new Problem(reply?.detail ?? 'The server cannot be reached.', reply?.errors);
-}
+/** The client for making a change. */
+export const admin = () => clientWith(adminToken.value, PATIENCE_MS);
 
-export function queryOf(values: Record<string, string | null | undefined>): string {
-  return String(new URLSearchParams(Object.entries(values).filter(([, value]) => value) as string[][]));
-}
-
-/** Reads `path` now, on `reload`, and after each pause. The last reply stays in view while a later one fails. */
-export function useRead<Reply>(path: string, pauseMs: number | null = null) {
-  const [state, setState] = useState<{ path?: string; data?: Reply; error?: string }>({});
-  const [turn, setTurn] = useState(0);
-  async function read(isCurrent: () => boolean) {
-    const next = await call<Reply>('GET', path).then(
-      (data) => ({ data, error: '' }),
-      (error: Error) => ({ error: error.message }),
-    );
-    if (isCurrent()) setState((last) => ({ ...(last.path === path && last), path, ...next }));
-  }
-  usePoll(read, pauseMs, [path, turn]);
-  return { ...(state.path === path ? state : {}), reload: () => setTurn(Math.random()) };
+export function useRead<Reply>(read: (client: Client) => Promise<Reply>, inputs: unknown[], pauseMs: number | null) {
+  const { data, error, reload } = usePolled(() => read(clientWith(adminToken.value)), inputs, pauseMs);
+  return { data, error: error?.message, reload };
 }
 
 /** Runs one change at a time, and keeps why the last one failed. */
 export function useAction() {
   const [busy, setBusy] = useState(false);
-  const [error, setError] = useState<Problem>();
+  const [error, setError] = useState<Error & Partial<DoorbusterError>>();
   async function run(work: () => Promise<unknown>) {
     if (busy) return;
     setBusy(true);

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
+import type { AdminSale, Group, Place, PlaceStatus } from '../../src/client/index.js';
 import { LINE_STATUSES } from '../../src/domain/line.js';
 import type { Fields } from '../common/forms.js';
-import type { AdminSale, Group, Place } from '../common/views.js';
-import { call, queryOf } from './api.js';
+import { admin } from './api.js';
 import { type Column, Confirm, Field, PagedTable, Tag, Title } from './parts.js';
 import { showTime } from './zone.js';
 
@@ -17,8 +17,7 @@ const PLACE_COLUMNS: Column<Place>[] = [
 ];
 
 export function Line({ sale: { id, draw, inLine, startsAt } }: { sale: AdminSale }) {
-  const [status, setStatus] = useState('');
-  const path = `/sales/${id}/line?${queryOf({ status })}`;
+  const [status, setStatus] = useState<PlaceStatus>();
   return (
     <>
       {draw && (
@@ -30,7 +29,10 @@ export function Line({ sale: { id, draw, inLine, startsAt } }: { sale: AdminSale
         </p>
       )}
       <div class="filters spread">
-        <select aria-label="Status" onChange={(event) => setStatus(event.currentTarget.value)}>
+        <select
+          aria-label="Status"
+          onChange={(event) => setStatus((event.currentTarget.value as PlaceStatus) || undefined)}
+        >
           <option value="">Any status</option>
           {LINE_STATUSES.map((name) => (
             <option key={name}>{name}</option>
@@ -38,7 +40,12 @@ export function Line({ sale: { id, draw, inLine, startsAt } }: { sale: AdminSale
         </select>
         <strong>{inLine.toLocaleString()} in line</strong>
       </div>
-      <PagedTable key={path} path={path} label="Line" columns={() => PLACE_COLUMNS} />
+      <PagedTable
+        key={status}
+        read={(client, page) => client.listLine({ saleId: id, status, ...page })}
+        label="Line"
+        columns={() => PLACE_COLUMNS}
+      />
     </>
   );
 }
@@ -70,8 +77,8 @@ function GroupFields({ group }: { group?: Group }) {
 
 export function Groups() {
   const [made, setMade] = useState(0);
-  const save = (method: string, path: string, fields: Fields) =>
-    call(method, path, { ...fields, limitPerBuyer: Number(fields.limitPerBuyer) });
+  const groupOf = ({ title = '', limitPerBuyer }: Fields) => ({ title, limitPerBuyer: Number(limitPerBuyer) });
+  const create = (fields: Fields) => admin().createGroup({ id: fields.id, ...groupOf(fields) });
   const columns = (reload: () => void): Column<Group>[] => [
     [
       'Group',
@@ -89,7 +96,11 @@ export function Groups() {
         <Confirm
           key={group.id}
           label="Edit"
-          act={(fields) => save('PATCH', `/groups/${group.id}`, fields).then(reload)}
+          act={(fields) =>
+            admin()
+              .editGroup({ groupId: group.id, ...groupOf(fields) })
+              .then(reload)
+          }
         >
           <GroupFields group={group} />
         </Confirm>
@@ -99,14 +110,14 @@ export function Groups() {
   return (
     <>
       <Title text="Groups">
-        <Confirm label="New group" act={(fields) => save('POST', '/groups', fields).then(() => setMade(made + 1))}>
+        <Confirm label="New group" act={(fields) => create(fields).then(() => setMade(made + 1))}>
           <GroupFields />
         </Confirm>
       </Title>
       <p class="muted">
         A group gives several sales, such as the sizes of a shoe, one limit. Put a sale in a group on its own form.
       </p>
-      <PagedTable key={made} path="/groups" label="Groups" columns={columns} />
+      <PagedTable key={made} read={(client, page) => client.listGroups(page)} label="Groups" columns={columns} />
     </>
   );
 }

@@ -1,28 +1,15 @@
 import { useState } from 'preact/hooks';
+import type { Actor, JournalEntry } from '../../src/client/index.js';
 import { ACTORS } from '../../src/domain/journal.js';
 import { type Column, PagedTable, words } from './parts.js';
 import { showTime } from './zone.js';
 
-interface Entry {
-  seq: number;
-  at: string;
-  type: string;
-  actor: string;
-  counts: { available: number; held: number; sold: number };
-  orderId?: string;
-  buyerId?: string;
-  quantity?: number;
-  stock?: number;
-  delta?: number;
-  note?: string | null;
-}
-
-function units({ delta, stock, quantity }: Entry) {
+function units({ delta, stock, quantity }: JournalEntry) {
   const added = delta ?? stock;
   return added === undefined ? quantity : added.toLocaleString(undefined, { signDisplay: 'exceptZero' });
 }
 
-const COLUMNS: Column<Entry>[] = [
+const COLUMNS: Column<JournalEntry>[] = [
   ['No.', ({ seq }) => seq, 'number'],
   ['Time', ({ at }) => showTime(at), 'code'],
   [
@@ -42,12 +29,11 @@ const COLUMNS: Column<Entry>[] = [
 ];
 
 export function History({ saleId }: { saleId: string }) {
-  const [actor, setActor] = useState('');
-  const path = `/sales/${saleId}/journal${actor && `?actor=${actor}`}`;
+  const [actor, setActor] = useState<Actor>();
   return (
     <>
       <div class="filters">
-        <select aria-label="Made by" onChange={(event) => setActor(event.currentTarget.value)}>
+        <select aria-label="Made by" onChange={(event) => setActor((event.currentTarget.value as Actor) || undefined)}>
           <option value="">Made by anyone</option>
           {ACTORS.map((name) => (
             <option key={name} value={name}>
@@ -56,7 +42,12 @@ export function History({ saleId }: { saleId: string }) {
           ))}
         </select>
       </div>
-      <PagedTable key={path} path={path} label="History" columns={() => COLUMNS} />
+      <PagedTable
+        key={actor}
+        read={(client, page) => client.listJournal({ saleId, actor, ...page })}
+        label="History"
+        columns={() => COLUMNS}
+      />
     </>
   );
 }

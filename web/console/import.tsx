@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import { onSubmit } from '../common/forms.js';
+import { type Args, newKey, type PlannedSale } from '../../src/client/index.js';
+import { filledIn, onSubmit } from '../common/forms.js';
 import { useStore } from '../common/store.js';
-import type { PlannedSale } from '../common/views.js';
-import { call, queryOf, useAction } from './api.js';
+import { admin, useAction } from './api.js';
 import { Alert, Choice, Field, money, Table, Title } from './parts.js';
 import { showTime, zone } from './zone.js';
 
@@ -18,7 +18,7 @@ const MARKS = { '': 'Tell from the file', point: 'Point: 1,299.50', comma: 'Comm
 
 export function Import() {
   const timeZone = useStore(zone);
-  const [preview, setPreview] = useState<{ path: string; file: Blob; items: PlannedSale[] }>();
+  const [preview, setPreview] = useState<{ args: Args<'importSales'>; key: string; items: PlannedSale[] }>();
   const { busy, error, run } = useAction();
   const forget = () => setPreview(undefined);
   useEffect(forget, [timeZone]);
@@ -28,11 +28,15 @@ export function Import() {
       forget();
       // A copy, so that what is imported is what was previewed.
       const file = new Blob([await (chosen as unknown as File).arrayBuffer()]);
-      const path = `/sales/import?${queryOf({ ...options, timeZone })}`;
-      setPreview({ path, file, ...(await call<{ items: PlannedSale[] }>('POST', `${path}&preview=true`, file)) });
+      const args = { ...filledIn<Args<'importSales'>>(options), timeZone, file };
+      setPreview({ args, key: newKey(), ...(await admin().importSales({ ...args, preview: true })) });
     }),
   );
-  const make = () => preview && run(() => call('POST', preview.path, preview.file).then(() => location.assign('#/')));
+  async function importAll({ args, key }: NonNullable<typeof preview>) {
+    await admin().importSales(args, { key });
+    location.assign('#/');
+  }
+  const make = () => preview && run(() => importAll(preview));
 
   return (
     <>

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Activity } from '../common/views.js';
+import type { Activity } from '../../src/client/index.js';
 import { useRead } from './api.js';
 import { Chart } from './chart.js';
 import { Alert, words } from './parts.js';
@@ -14,10 +14,7 @@ const COUNTS = [
 const MAX_AUTO_AUDIT = 20_000;
 
 function Audit({ saleId, repeats }: { saleId: string; repeats: boolean }) {
-  const { data, error, reload } = useRead<{ ok: boolean; problems: string[] }>(
-    `/sales/${saleId}/audit`,
-    repeats ? 15_000 : null,
-  );
+  const { data, error, reload } = useRead((client) => client.auditSale({ saleId }), [saleId], repeats ? 15_000 : null);
   return (
     <>
       <Alert>{error}</Alert>
@@ -54,8 +51,9 @@ function Refusals({ refusals }: Pick<Activity, 'refusals'>) {
 export function Live({ saleId }: { saleId: string }) {
   const [seconds, setSeconds] = useState('300');
   const [wantsAudit, setWantsAudit] = useState(false);
-  const { data, error } = useRead<Activity>(
-    `/sales/${saleId}/activity?seconds=${seconds}`,
+  const { data, error } = useRead(
+    (client) => client.getActivity({ saleId, seconds: Number(seconds) }),
+    [saleId, seconds],
     seconds === '300' ? 1000 : 5000,
   );
   const steps = data?.steps ?? [];

@@ -4,7 +4,7 @@ import { render } from 'preact';
 import { Bolt } from '../common/bolt.js';
 import { onSubmit } from '../common/forms.js';
 import { Store, useStore } from '../common/store.js';
-import { adminToken, call, useAction } from './api.js';
+import { adminToken, clientWith, useAction } from './api.js';
 import { Groups } from './drops.js';
 import { Import } from './import.js';
 import { OrderPage } from './order.js';
@@ -25,7 +25,7 @@ function SignIn() {
   const { busy, error, run } = useAction();
   async function check(token: string) {
     if (!/^[ -~]+$/.test(token)) throw new Error('This is not the admin token of this server.');
-    await call('GET', '/sales?limit=1', undefined, { authorization: `Bearer ${token}` });
+    await clientWith(token).listAdminSales({ limit: 1 });
     adminToken.set(token);
   }
   return (
@@ -48,8 +48,6 @@ function SignIn() {
 }
 
 function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | undefined>) {
-  // An id goes into the path of admin calls, and a link can come from anyone.
-  if (id && !/^[\w-]+$/.test(id)) return <Alert>There is nothing with this id.</Alert>;
   if (section === 'sales' && id) return <Sale key={id} saleId={id} tab={tab} />;
   if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
   if (section === 'refunds') return <Refunds />;

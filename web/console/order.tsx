@@ -1,5 +1,4 @@
-import type { AdminOrder } from '../common/views.js';
-import { call, useRead } from './api.js';
+import { admin, useRead } from './api.js';
 import { Alert, Confirm, Field, money, Table, Tag, Title, words } from './parts.js';
 import { paymentColumns } from './payments.js';
 import { showTime } from './zone.js';
@@ -18,17 +17,18 @@ function Facts({ facts }: { facts: [string, unknown][] }) {
 }
 
 export function OrderPage({ orderId }: { orderId: string }) {
-  const path = `/orders/${orderId}`;
-  const { data: order, error, reload } = useRead<AdminOrder>(path, 3000);
+  const { data: order, error, reload } = useRead((client) => client.getOrder({ orderId }), [orderId], 3000);
   if (!order) return <Alert>{error}</Alert>;
   const { status, details, reason } = order;
-  const post = (action: string, body: object = {}) => call('POST', `${path}/${action}`, body).then(reload);
 
   return (
     <>
       <Title text={`Order ${order.id}`}>
         {(status === 'held' || status === 'expired') && (
-          <Confirm label="Confirm payment" act={({ reference }) => post('confirm', { reference })}>
+          <Confirm
+            label="Confirm payment"
+            act={({ reference = '' }) => admin().confirmOrder({ orderId, reference }).then(reload)}
+          >
             <p>
               Record that the shop has taken {money(order.total)} itself. If the units are gone, the money becomes a
               refund due.
@@ -37,12 +37,19 @@ export function OrderPage({ orderId }: { orderId: string }) {
           </Confirm>
         )}
         {status === 'held' && (
-          <Confirm label="Cancel order" act={() => post('cancel')}>
+          <Confirm label="Cancel order" act={() => admin().cancelOrder({ orderId }).then(reload)}>
             <p>Its units go back on sale. This cannot be undone.</p>
           </Confirm>
         )}
         {status === 'confirmed' && (
-          <Confirm label="Refund" act={(fields) => post('refund', { restock: 'restock' in fields })}>
+          <Confirm
+            label="Refund"
+            act={(fields) =>
+              admin()
+                .refundOrder({ orderId, restock: 'restock' in fields })
+                .then(reload)
+            }
+          >
             <p>{money(order.total)} goes back to the buyer. This cannot be undone.</p>
             <label class="check">
               <input type="checkbox" name="restock" defaultChecked />
@@ -51,7 +58,7 @@ export function OrderPage({ orderId }: { orderId: string }) {
           </Confirm>
         )}
         {details && (
-          <Confirm label="Erase details" act={() => call('PATCH', path, { details: null }).then(reload)}>
+          <Confirm label="Erase details" act={() => admin().editOrder({ orderId, details: null }).then(reload)}>
             <p>The buyer's details are deleted for good.</p>
           </Confirm>
         )}

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
+import type { Args, Order } from '../../src/client/index.js';
 import { ORDER_STATUSES } from '../../src/domain/order.js';
-import { type Fields, onSubmit } from '../common/forms.js';
-import type { Order } from '../common/views.js';
-import { call, queryOf } from './api.js';
+import { type Fields, filledIn, onSubmit } from '../common/forms.js';
+import { admin } from './api.js';
 import { Choice, type Column, Confirm, Field, money, PagedTable, Tag, Title } from './parts.js';
 import { showTime, zone } from './zone.js';
 
@@ -21,15 +21,13 @@ const COLUMNS: Column<Order>[] = [
   ['Placed', ({ createdAt }) => showTime(createdAt), 'code'],
 ];
 
-const OrderTable = ({ path }: { path: string }) => (
-  <PagedTable key={path} path={path} label="Orders" columns={() => COLUMNS} />
-);
-
 export function SaleOrders({ saleId }: { saleId: string }) {
   const [filters, setFilters] = useState<Fields>({});
-  async function download({ status, decimalMark }: Fields) {
-    const options = { status: status || undefined, decimalMark, timeZone: zone.value };
-    location.assign(`..${(await call<{ path: string }>('POST', `/sales/${saleId}/export-link`, options)).path}`);
+  const query = filledIn<Args<'listOrdersOfSale'>>(filters);
+  async function download(fields: Fields) {
+    const options = filledIn<Args<'createExportLink'>>(fields);
+    const { path } = await admin().createExportLink({ ...options, saleId, timeZone: zone.value });
+    location.assign(`..${path}`);
   }
   return (
     <>
@@ -49,7 +47,12 @@ export function SaleOrders({ saleId }: { saleId: string }) {
           />
         </Confirm>
       </div>
-      <OrderTable path={`/sales/${saleId}/orders?${queryOf(filters)}`} />
+      <PagedTable
+        key={JSON.stringify(query)}
+        read={(client, page) => client.listOrdersOfSale({ ...query, ...page, saleId })}
+        label="Orders"
+        columns={() => COLUMNS}
+      />
     </>
   );
 }
@@ -71,7 +74,12 @@ export function FindOrders() {
         </form>
       </div>
       {buyerId ? (
-        <OrderTable path={`/orders?${queryOf({ buyerId })}`} />
+        <PagedTable
+          key={buyerId}
+          read={(client, page) => client.listOrdersOfBuyer({ buyerId, ...page })}
+          label="Orders"
+          columns={() => COLUMNS}
+        />
       ) : (
         <p class="muted">To list or export the orders of a sale, open the sale.</p>
       )}

@@ -1,10 +1,11 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Client } from '../../src/client/index.js';
 import type { Money } from '../../src/domain/money.js';
+import type { Page } from '../../src/domain/page.js';
 import { Dialog } from '../common/dialog.js';
 import { type Fields, onSubmit } from '../common/forms.js';
 import { formatMoney } from '../common/money.js';
-import type { Page } from '../common/views.js';
 import { useAction, useRead } from './api.js';
 
 const TONES: Record<string, string> = {
@@ -113,22 +114,17 @@ export function Table<Item>({
   );
 }
 
-/** One page of a list at a time. Give it a `key` that changes with `path`. */
-export function PagedTable<Item>({
-  path,
-  label,
-  columns,
-}: {
-  path: string;
+interface PagedProps<Item> {
+  read(client: Client, page: { limit: number; after: string | undefined }): Promise<Page<Item>>;
   label: string;
-  columns: (reload: () => void) => Column<Item>[];
-}) {
+  columns(reload: () => void): Column<Item>[];
+}
+
+/** One page of a list at a time. Give it a `key` that changes with what `read` asks for. */
+export function PagedTable<Item>({ read, label, columns }: PagedProps<Item>) {
   const [cursors, setCursors] = useState<string[]>([]);
-  const after = cursors.length > 0 ? `&after=${cursors[0]}` : '';
-  const { data, error, reload } = useRead<Page<Item>>(
-    `${path}${path.includes('?') ? '&' : '?'}limit=50${after}`,
-    10_000,
-  );
+  const [after] = cursors;
+  const { data, error, reload } = useRead((client) => read(client, { limit: 50, after }), [after], 10_000);
   const next = data?.next;
   return (
     <>

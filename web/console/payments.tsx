@@ -1,5 +1,5 @@
-import type { Payment } from '../common/views.js';
-import { call } from './api.js';
+import type { Payment } from '../../src/client/index.js';
+import { admin } from './api.js';
 import { type Column, Confirm, money, PagedTable, Tag, Title, words } from './parts.js';
 import { showTime } from './zone.js';
 
@@ -8,7 +8,7 @@ function Refund({ payment: { id, status, managed, error, amount }, reload }: { p
   return (
     <div class="row spread">
       <span>{error ?? (managed ? 'The provider is paying it back.' : 'The shop has to pay it back.')}</span>
-      <Confirm label="Mark refunded" act={() => call('POST', `/payments/${id}/refunded`).then(reload)}>
+      <Confirm label="Mark refunded" act={() => admin().markRefunded({ paymentId: id }).then(reload)}>
         <p>Do this only once {money(amount)} has been paid back by hand. Doorbuster then stops trying.</p>
       </Confirm>
     </div>
@@ -47,7 +47,7 @@ export function Refunds() {
     <>
       <Title text="Refunds due" />
       <PagedTable
-        path="/payments?status=refund_due"
+        read={(client, page) => client.listPayments({ status: 'refund_due', ...page })}
         label="Refunds due"
         columns={(reload) => [order, ...paymentColumns(reload)]}
       />

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { type AdminSale, newKey, type SaleDraft } from '../../src/client/index.js';
 import { decimalsOf, fromDecimal, toDecimal } from '../../src/domain/money.js';
 import { type Fields, onSubmit } from '../common/forms.js';
 import { useStore } from '../common/store.js';
-import type { AdminSale } from '../common/views.js';
-import { call, useAction } from './api.js';
+import { admin, useAction } from './api.js';
 import { Alert, Choice, Field } from './parts.js';
 import { fromInput, toInput, zone } from './zone.js';
 
@@ -21,22 +21,24 @@ function readPrice(label: string, text: string, currency: string) {
   return price;
 }
 
-function termsOf(fields: Fields, currency: string): Record<string, unknown> {
+function termsOf(fields: Fields, currency: string): Omit<SaleDraft, 'stock'> {
   const { price = '', listPrice, startsAt, endsAt } = fields;
-  const texts = ['title', 'groupId', 'sku', 'unit', 'imageUrl', 'description'].map((name) => [
-    name,
-    fields[name]?.trim() || null,
-  ]);
+  const text = (name: string) => fields[name]?.trim() || null;
   return {
-    ...Object.fromEntries(texts),
+    title: text('title') ?? '',
+    groupId: text('groupId'),
+    sku: text('sku'),
+    unit: text('unit'),
+    imageUrl: text('imageUrl'),
+    description: text('description'),
     price: readPrice('The price', price, currency),
     listPrice: listPrice ? readPrice('The list price', listPrice, currency) : null,
     limitPerBuyer: Number(fields.limitPerBuyer),
     holdSeconds: Number(fields.holdSeconds),
     startsAt: startsAt ? fromInput('The start', startsAt) : undefined,
     endsAt: endsAt ? fromInput('The end', endsAt) : null,
-    visibility: fields.visibility,
-    allocation: fields.allocation,
+    visibility: fields.visibility as SaleDraft['visibility'],
+    allocation: fields.allocation as SaleDraft['allocation'],
     waitlist: 'waitlist' in fields,
     showStock: 'showStock' in fields,
     askFor: DETAILS.filter((detail) => `ask-${detail}` in fields),
@@ -53,6 +55,8 @@ export function SaleForm(props: { sale?: AdminSale }) {
   }, []);
   const zoneName = useStore(zone);
   const [retimed] = useState(new Set<string>());
+  // One for the form, so that pressing again after a lost reply makes no second sale.
+  const [key] = useState(newKey);
   const { busy, error, run } = useAction();
 
   async function save(fields: Fields) {
@@ -62,17 +66,18 @@ export function SaleForm(props: { sale?: AdminSale }) {
         ...given,
         ...Object.fromEntries(['startsAt', 'endsAt'].filter((name) => !retimed.has(name)).map((name) => [name, ''])),
       });
-      const before = termsOf({ ...opened.current, startsAt: '', endsAt: '' }, sale.price.currency);
+      const before: Record<string, unknown> = termsOf(
+        { ...opened.current, startsAt: '', endsAt: '' },
+        sale.price.currency,
+      );
       const edits = Object.entries(termsOf(untimed(fields), sale.price.currency)).filter(
         ([name, value]) => retimed.has(name) || JSON.stringify(value) !== JSON.stringify(before[name]),
       );
-      saved = await call('PATCH', `/sales/${sale.id}`, Object.fromEntries(edits));
+      saved = await admin().editSale({ saleId: sale.id, ...Object.fromEntries(edits) });
     } else {
       const fixed = { id: fields.id?.trim() || undefined, stock: Number(fields.stock) };
-      saved = await call('POST', '/sales', {
-        ...termsOf(fields, fields.currency?.trim().toUpperCase() ?? ''),
-        ...fixed,
-      });
+      const terms = termsOf(fields, fields.currency?.trim().toUpperCase() ?? '');
+      saved = await admin().createSale({ ...terms, ...fixed }, { key });
     }
     location.hash = `#/sales/${saved.id}`;
   }

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { type Fields, newKey } from '../common/forms.js';
-import type { AdminSale } from '../common/views.js';
-import { call, useAction, useRead } from './api.js';
+import { newKey } from '../../src/client/index.js';
+import type { Fields } from '../common/forms.js';
+import { admin, useAction, useRead } from './api.js';
 import { Line } from './drops.js';
 import { History } from './history.js';
 import { Live } from './live.js';
@@ -13,19 +13,16 @@ import { showTime } from './zone.js';
 const TABS = { '': 'Live', orders: 'Orders', line: 'Line', history: 'History', edit: 'Edit' };
 
 export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undefined }) {
-  const path = `/sales/${saleId}`;
-  const { data: sale, error, reload } = useRead<AdminSale>(path, 2000);
+  const { data: sale, error, reload } = useRead((client) => client.getAdminSale({ saleId }), [saleId], 2000);
   const pausing = useAction();
   // Kept until it succeeds, so that pressing again after a lost reply does not move the stock twice.
   const [key, setKey] = useState(newKey);
   if (!sale) return <Alert>{error}</Alert>;
 
   async function changeStock({ delta, note }: Fields) {
-    await call(
-      'POST',
-      `${path}/stock`,
-      { delta: Number(delta), note: note || undefined },
-      { 'idempotency-key': `${key} ${Number(delta)}` },
+    await admin().changeStock(
+      { saleId, delta: Number(delta), note: note || undefined },
+      { key: `${key} ${Number(delta)}` },
     );
     setKey(newKey());
     reload();
@@ -49,7 +46,7 @@ export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undef
         </Confirm>
         <button
           type="button"
-          onClick={() => pausing.run(() => call('PATCH', path, { paused: !sale.paused }).then(reload))}
+          onClick={() => pausing.run(() => admin().editSale({ saleId, paused: !sale.paused }).then(reload))}
         >
           {sale.paused ? 'Resume' : 'Pause'}
         </button>
@@ -67,7 +64,7 @@ export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undef
       <Alert>{pausing.error?.message}</Alert>
       <nav class="tabs" aria-label="This sale">
         {Object.entries(TABS).map(([name, label]) => (
-          <a key={name} href={`#${path}/${name}`} aria-current={name === tab ? 'page' : undefined}>
+          <a key={name} href={`#/sales/${saleId}/${name}`} aria-current={name === tab ? 'page' : undefined}>
             {label}
           </a>
         ))}

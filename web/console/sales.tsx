@@ -1,32 +1,18 @@
 import { useState } from 'preact/hooks';
-import { usePoll } from '../common/poll.js';
-import type { AdminSale, Page } from '../common/views.js';
-import { call } from './api.js';
+import { allOf } from '../../src/client/index.js';
+import { useRead } from './api.js';
 import { Alert, Field, money, Table, Tag, Title } from './parts.js';
 import { showTime } from './zone.js';
 
 const MAX_SHOWN = 200;
 
-async function allSales(after = ''): Promise<AdminSale[]> {
-  const { items, next } = await call<Page<AdminSale>>('GET', `/sales?limit=1000${after}`);
-  return next ? [...items, ...(await allSales(`&after=${next}`))] : items;
-}
-
 export function Sales() {
-  const [sales, setSales] = useState<AdminSale[]>();
-  const [error, setError] = useState('');
-  const [search, setSearch] = useState('');
-  usePoll(
-    () =>
-      allSales()
-        .then((all) => setSales(all.reverse()))
-        .then(
-          () => setError(''),
-          ({ message }) => setError(message),
-        ),
-    5000,
+  const { data: sales, error } = useRead(
+    async (client) => (await allOf(client.listAdminSales, {})).reverse(),
     [],
+    5000,
   );
+  const [search, setSearch] = useState('');
   const found = sales
     ?.filter(({ id, title, sku }) => `${id} ${title} ${sku ?? ''}`.toLowerCase().includes(search.trim().toLowerCase()))
     .sort((a, b) => Number(a.state === 'ended') - Number(b.state === 'ended'));

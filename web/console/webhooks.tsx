@@ -1,11 +1,13 @@
 import { useState } from 'preact/hooks';
+import type { Destination } from '../../src/client/index.js';
 import { EVENT_TYPES } from '../../src/domain/event.js';
 import { Dialog } from '../common/dialog.js';
 import type { Fields } from '../common/forms.js';
-import type { Destination, Page } from '../common/views.js';
-import { call, useAction, useRead } from './api.js';
+import { admin, useAction, useRead } from './api.js';
 import { Alert, type Column, Confirm, Field, Table, Tag, Title } from './parts.js';
 import { showTime } from './zone.js';
+
+type Kind = 'Webhook' | 'Broker';
 
 function Route({ webhook }: { webhook?: Destination }) {
   const [first] = useState(webhook);
@@ -27,50 +29,50 @@ function Route({ webhook }: { webhook?: Destination }) {
 
 function routeOf(fields: Fields) {
   const types = EVENT_TYPES.filter((type) => type in fields);
-  return { url: fields.url, types: types.length > 0 ? types : null };
+  return { url: fields.url ?? '', types: types.length > 0 ? types : null };
 }
 
 export function Webhooks() {
-  const webhooks = useRead<Page<Destination>>('/webhooks', 2000);
-  const brokers = useRead<Page<Destination>>('/brokers', 2000);
+  const webhooks = useRead((client) => client.listWebhooks(), [], 2000);
+  const brokers = useRead((client) => client.listBrokers(), [], 2000);
   const [secret, setSecret] = useState<string>();
   const pausing = useAction();
 
-  async function change(method: string, path: string, body?: object) {
-    setSecret((await call<{ secret?: string }>(method, path, body)).secret);
+  async function change(call: Promise<(Destination & { secret?: string }) | undefined>) {
+    setSecret((await call)?.secret);
     webhooks.reload();
     brokers.reload();
   }
 
-  function actions(kind: string, destination: Destination) {
-    const path = `/${kind}s/${destination.id}`;
+  function actions(kind: Kind, destination: Destination) {
+    const { id } = destination;
     const isOn = destination.status === 'active' || destination.status === 'failing';
     return (
-      <div class="row" key={path}>
-        <button type="button" onClick={() => pausing.run(() => change('PATCH', path, { paused: isOn }))}>
+      <div class="row" key={id}>
+        <button type="button" onClick={() => pausing.run(() => change(admin()[`edit${kind}`]({ id, paused: isOn })))}>
           {isOn ? 'Pause' : 'Resume'}
         </button>
-        <Confirm label="Replay" act={({ from }) => change('POST', `${path}/replay`, { from: from?.trim() })}>
+        <Confirm label="Replay" act={({ from = '' }) => change(admin()[`replay${kind}`]({ id, from: from.trim() }))}>
           <Field label="From event" name="from" required hint="The id of the first event to send again, or 0 for all" />
         </Confirm>
-        {kind === 'webhook' && (
+        {kind === 'Webhook' && (
           <>
-            <Confirm label="Edit" act={(fields) => change('PATCH', path, routeOf(fields))}>
+            <Confirm label="Edit" act={(fields) => change(admin().editWebhook({ id, ...routeOf(fields) }))}>
               <Route webhook={destination} />
             </Confirm>
-            <Confirm label="Rotate secret" act={() => change('POST', `${path}/rotate-secret`)}>
+            <Confirm label="Rotate secret" act={() => change(admin().rotateWebhookSecret({ id }))}>
               <p>The old secret goes on signing, beside the new one, for a day.</p>
             </Confirm>
           </>
         )}
-        <Confirm label="Delete" act={() => change('DELETE', path)}>
+        <Confirm label="Delete" act={() => change(admin()[`delete${kind}`]({ id }))}>
           <p>Events that it has not been sent yet will not be sent.</p>
         </Confirm>
       </div>
     );
   }
 
-  const columns = (kind: string): Column<Destination>[] => [
+  const columns = (kind: Kind): Column<Destination>[] => [
     [
       'Destination',
       ({ url, types }) => (
@@ -101,16 +103,16 @@ export function Webhooks() {
   return (
     <>
       <Title text="Webhooks">
-        <Confirm label="Add webhook" act={(fields) => change('POST', '/webhooks', routeOf(fields))}>
+        <Confirm label="Add webhook" act={(fields) => change(admin().createWebhook(routeOf(fields)))}>
           <Route />
         </Confirm>
       </Title>
       <Alert>{webhooks.error || pausing.error?.message}</Alert>
-      <Table label="Webhooks" items={webhooks.data?.items} columns={columns('webhook')} />
+      <Table label="Webhooks" items={webhooks.data?.items} columns={columns('Webhook')} />
       {brokers.data?.items.length ? (
         <>
           <h2>Brokers</h2>
-          <Table label="Brokers" items={brokers.data.items} columns={columns('broker')} />
+          <Table label="Brokers" items={brokers.data.items} columns={columns('Broker')} />
         </>
       ) : null}
       {secret && (

@@ -1,13 +1,13 @@
 import { DateTime } from 'luxon';
 import { instantOf } from '../../src/domain/local-time.js';
+import { inBrowser } from '../common/storage.js';
 import { Store, useStore } from '../common/store.js';
 
-const ZONE = 'doorbuster.zone';
 const LOCAL = "yyyy-MM-dd'T'HH:mm:ss";
 
 /** The zone in which the console shows and reads every time. */
-export const zone = new Store(localStorage.getItem(ZONE) ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
-zone.subscribe((name) => localStorage.setItem(ZONE, name));
+export const zone = new Store(inBrowser.get('zone') ?? Intl.DateTimeFormat().resolvedOptions().timeZone);
+zone.subscribe((name) => inBrowser.set('zone', name));
 const ZONES = [...new Set([zone.value, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
 
 const inZone = (iso: string) => DateTime.fromISO(iso, { zone: zone.value, locale: 'en' });

@@ -1,36 +1,38 @@
 import '../common/base.css';
 import './shop.css';
 import { render } from 'preact';
-import { useState } from 'preact/hooks';
 import { Bolt } from '../common/bolt.js';
-import { usePoll } from '../common/poll.js';
+import { usePolled } from '../common/poll.js';
 import { useStore } from '../common/store.js';
-import { syncClock } from './clock.js';
+import { api, clock } from './api.js';
+import { ignoreDoubleTaps } from './double-taps.js';
 import { MyOrders } from './my-orders.js';
+import { Waiting } from './notices.js';
 import { Link, query } from './router.js';
 import { SaleList } from './sale-list.js';
 import { SalePage } from './sale-page.js';
-import { session, signOut, takeTokenFromAddress } from './session.js';
-import { askToSignIn, SignInDialog } from './sign-in.js';
+import { type Buyer, config, session, signOut, watchSession } from './session.js';
+import { askToSignIn, SignInDialog, SignInNotice } from './sign-in.js';
 import { language, t } from './words.js';
 
-function Place() {
+function Page({ buyer }: { buyer: Buyer | undefined }) {
   const params = new URLSearchParams(useStore(query));
   const saleId = params.get('sale');
-  if (saleId) return <SalePage key={saleId} saleId={saleId} />;
-  return params.has('orders') ? <MyOrders /> : <SaleList />;
+  if (saleId) return <SalePage key={saleId} saleId={saleId} buyer={buyer} />;
+  return params.has('orders') ? <MyOrders buyer={buyer} /> : <SaleList buyer={buyer} />;
+}
+
+/** Nothing is shown, and no token judged, by the phone's own clock. */
+async function sync(): Promise<true> {
+  const [known] = await Promise.all([config.value ?? api.getConfig(), clock.sync()]);
+  config.set(known);
+  return true;
 }
 
 function App() {
-  const buyer = useStore(session);
-  // Nothing is shown by the phone's own clock. The first reading also paid for the connection, so it is taken twice.
-  const [clock, setClock] = useState<'unknown' | 'away' | 'known'>('unknown');
-  const sync = () =>
-    syncClock().then(
-      () => setClock('known'),
-      () => setClock((was) => (was === 'known' ? was : 'away')),
-    );
-  usePoll(sync, clock === 'known' ? 60_000 : 2000, []);
+  const { buyer, hasLapsed } = useStore(session);
+  // The change of pause takes a second reading at once. The first also paid for the connection.
+  const { data: isReady, error } = usePolled(sync, [], (hasSynced) => (hasSynced ? 60_000 : 2000));
 
   return (
     <>
@@ -40,22 +42,27 @@ function App() {
             <Bolt />
             {t.brand}
           </Link>
-          {buyer?.name && <span class="who">{buyer.name}</span>}
+          {buyer && <span class="who">{buyer.name}</span>}
           {buyer && <Link to="?orders">{t.myOrders}</Link>}
-          <button type="button" class="plain" onClick={buyer ? signOut : askToSignIn}>
-            {buyer ? t.signOut : t.signIn}
-          </button>
+          {isReady && (
+            <button type="button" class="plain" onClick={buyer ? signOut : askToSignIn}>
+              {buyer ? t.signOut : t.signIn}
+            </button>
+          )}
         </div>
       </header>
       <main>
-        {clock === 'known' ? <Place /> : <p class="empty">{clock === 'away' ? t.problems.offline : t.loading}</p>}
+        {hasLapsed && <SignInNotice text={t.hasLapsed} />}
+        {/* The key leaves nothing of one sign-in for the next. */}
+        {isReady ? <Page key={buyer?.token ?? ''} buyer={buyer} /> : <Waiting error={error} />}
       </main>
       <SignInDialog />
     </>
   );
 }
 
+const root = document.getElementById('app') as HTMLElement;
 document.documentElement.lang = language;
-takeTokenFromAddress();
-addEventListener('hashchange', takeTokenFromAddress);
-render(<App />, document.getElementById('app') as HTMLElement);
+watchSession();
+ignoreDoubleTaps(root);
+render(<App />, root);

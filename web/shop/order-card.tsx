@@ -1,13 +1,19 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
+import type { Order, WayToPay } from '../../src/client/index.js';
+import { isLive } from '../../src/domain/order.js';
 import { Dialog } from '../common/dialog.js';
-import { type Fields, onSubmit } from '../common/forms.js';
-import type { Order, Sale, WayToPay } from '../common/views.js';
-import { asBuyer, codeOf, orderPath } from './api.js';
-import { useNow } from './clock.js';
-import { DetailFields } from './detail-fields.js';
+import { onSubmit } from '../common/forms.js';
+import { PATIENTLY } from './api.js';
+import { useDetails } from './details.js';
+import { GiveUp } from './give-up.js';
+import { Notice } from './notices.js';
 import { QrCode } from './qr-code.js';
 import { Countdown } from './sale-parts.js';
-import { price, problemText, t } from './words.js';
+import type { Buyer } from './session.js';
+import { useAction } from './use-action.js';
+import { useNow } from './use-now.js';
+import type { Own } from './use-standing.js';
+import { price, t } from './words.js';
 
 const TONES: Record<string, string> = { held: 'warn', confirmed: 'good' };
 const nameOf = (provider: string) => t.providers[provider] ?? provider;
@@ -16,132 +22,113 @@ export function StatusTag({ order: { status } }: { order: Order }) {
   return <span class={`tag ${TONES[status] ?? ''}`}>{t.statuses[status] ?? status}</span>;
 }
 
-interface Props {
-  sale: Sale;
-  order: Order;
-  /** Just won, so it takes the focus. */
-  isNew: boolean;
-  onChange(order: Order): void;
+function QrDialog({ way, onClose }: { way: WayToPay; onClose(): void }) {
+  const title = t.scan(nameOf(way.provider));
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <div class="stack">
+        <QrCode text={way.url} label={title} />
+        <div class="row spread">
+          <strong>{price(way.amount)}</strong>
+          <Countdown label={t.payWithin} to={Date.parse(way.expiresAt)} />
+        </div>
+        <button type="button" onClick={onClose}>
+          {t.close}
+        </button>
+      </div>
+    </Dialog>
+  );
 }
 
-export function OrderCard({ sale, order, isNew, onChange }: Props) {
-  const [message, setMessage] = useState('');
-  const [busy, setBusy] = useState(false);
+/** Why an order from the line is for fewer units than were asked for, if it is. */
+function shortfallOf(order: Order, { place, standing }: Own): string | undefined {
+  if (place?.orderId !== order.id || place.quantity <= order.quantity || !isLive(order.status)) return undefined;
+  const isAtLimit = standing.allowance === 0 && (standing.limitedBy === 'sale' || standing.limitedBy === 'group');
+  return (isAtLimit ? t.fewerByLimit : t.fewerByStock)(place.quantity, order.quantity);
+}
+
+export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; own: Own }) {
+  const { askFor, payWith } = own.standing;
+  const ref = { saleId: order.saleId, orderId: order.id };
+  const { busy, notice, run, clear } = useAction(own.reload);
+  useEffect(clear, [order.status]);
+  const details = useDetails(order, askFor);
   const [qr, setQr] = useState<WayToPay>();
-  const [cancelling, setCancelling] = useState(false);
-  const card = useRef<HTMLElement>(null);
-  useEffect(() => {
-    if (!isNew) return;
-    card.current?.focus({ preventScroll: true });
-    card.current?.scrollIntoView({ block: 'center' });
-  }, [isNew]);
   const expiresAt = Date.parse(order.expiresAt ?? '') || 0;
   const canPay = useNow(expiresAt) < expiresAt && order.status === 'held';
-  const asks = order.total.amount > 0 && sale.askFor.length > 0;
+  const providers = canPay ? payWith : [];
+  const owesDetails = order.status === 'confirmed' && !details.areSaved;
 
-  async function attempt(work: () => Promise<unknown>) {
-    setBusy(true);
-    setMessage('');
-    await work().catch((error) => setMessage(problemText(codeOf(error))));
-    setBusy(false);
-  }
-
-  async function saveAndPay({ provider = sale.payWith[0], ...details }: Fields) {
-    if (asks) onChange(await asBuyer('PATCH', orderPath(order), { details: { ...order.details, ...details } }));
-    if (!canPay || !provider) return setMessage(t.saved);
-    const returnUrl = `${location.origin}${location.pathname}?sale=${sale.id}`;
-    const way = await asBuyer<WayToPay>('POST', `${orderPath(order)}/payment`, { provider, returnUrl });
+  async function saveAndPay(provider: string | undefined, form: HTMLFormElement): Promise<string | undefined> {
+    const { unanswered } = details;
+    if (unanswered) {
+      (form.elements.namedItem(unanswered) as HTMLElement).focus();
+      return t.fillIn(t.details[unanswered]);
+    }
+    if (details.isChanged) {
+      const change = { ...ref, details: { ...order.details, ...details.answers } };
+      own.putOrder(await buyer.client.setDetails(change, PATIENTLY));
+    }
+    details.forgetDraft();
+    if (!provider) return t.saved;
+    const returnUrl = `${location.origin}${location.pathname}?sale=${order.saleId}`;
+    const way = await buyer.client.pay({ ...ref, provider, returnUrl }, PATIENTLY);
     if (way.type === 'qr') setQr(way);
     else location.assign(way.url);
+    return undefined;
   }
 
-  function cancel() {
-    setCancelling(false);
-    void attempt(async () => onChange(await asBuyer('POST', `${orderPath(order)}/cancel`)));
-  }
-
-  const providers = canPay ? sale.payWith : [];
+  const cancel = () => run(() => buyer.client.cancelOwnOrder(ref, PATIENTLY).then(own.putOrder));
   const form = (
-    <form class="stack" onSubmit={onSubmit((fields) => busy || attempt(() => saveAndPay(fields)))}>
-      {asks && <DetailFields fields={sale.askFor} order={order} />}
+    <form class="stack" onSubmit={onSubmit(({ provider = providers[0] }, at) => run(() => saveAndPay(provider, at)))}>
+      {details.inputs}
       {providers.map((provider) => (
         <button key={provider} type="submit" name="provider" value={provider} class="primary big" aria-disabled={busy}>
           {t.payWith(nameOf(provider))}
         </button>
       ))}
-      {asks && providers.length === 0 && (
-        <button type="submit" aria-disabled={busy}>
+      {askFor.length > 0 && providers.length === 0 && (
+        <button type="submit" class={owesDetails ? 'primary big' : undefined} aria-disabled={busy}>
           {t.save}
         </button>
       )}
     </form>
   );
+  const shortfall = shortfallOf(order, own);
 
   return (
-    <section ref={card} tabIndex={-1} class={`card stack order ${order.status}`} aria-label={`${t.order} ${order.id}`}>
+    <section class={`card stack order ${order.status}`} aria-label={`${t.order} ${order.id}`}>
       <div class="row spread">
-        <strong>
-          {price(order.total)}
-          {order.quantity > 1 && (
-            <span class="muted">
-              {' '}
-              ({price(order.unitPrice)} × {order.quantity})
-            </span>
-          )}
-        </strong>
+        <p role="status" class="result">
+          {order.status === 'held' && !canPay ? t.checking : t.results[order.status]}
+        </p>
         <StatusTag order={order} />
       </div>
-      <p role="status" class="result">
-        {order.status === 'held' && !canPay ? t.checking : t.results[order.status]}
-      </p>
+      <div class="row spread">
+        <span>
+          {order.title} × {order.quantity}
+        </span>
+        <strong>{price(order.total)}</strong>
+      </div>
+      {shortfall && <p>{shortfall}</p>}
       {canPay && <Countdown label={t.payWithin} to={expiresAt} />}
       {canPay && providers.length === 0 && <p>{t.shopTakesPayment}</p>}
-      {canPay && form}
-      {order.status === 'confirmed' && asks && (
+      {owesDetails && <p class="notice">{t.detailsOwed}</p>}
+      {(canPay || owesDetails) && form}
+      {order.status === 'confirmed' && !owesDetails && askFor.length > 0 && (
         <details>
           <summary>{t.editDetails}</summary>
           {form}
         </details>
       )}
-      <p role="status" class="notice">
-        {message}
-      </p>
+      <Notice text={notice?.text} />
       <div class="row spread muted small">
         <span>
           {t.order} {order.id}
         </span>
-        {canPay && (
-          <button type="button" class="plain" onClick={() => setCancelling(true)}>
-            {t.cancel}
-          </button>
-        )}
+        {canPay && <GiveUp label={t.cancel} question={t.reallyCancel} act={cancel} />}
       </div>
-      {canPay && qr && (
-        <Dialog title={t.scan(nameOf(qr.provider))} onClose={() => setQr(undefined)}>
-          <div class="stack">
-            <QrCode text={qr.url} label={t.scan(nameOf(qr.provider))} />
-            <div class="row spread">
-              <strong>{price(qr.amount)}</strong>
-              <Countdown label={t.payWithin} to={expiresAt} />
-            </div>
-            <button type="button" onClick={() => setQr(undefined)}>
-              {t.close}
-            </button>
-          </div>
-        </Dialog>
-      )}
-      {canPay && cancelling && (
-        <Dialog title={t.reallyCancel} onClose={() => setCancelling(false)}>
-          <div class="row">
-            <button type="button" class="primary" onClick={() => setCancelling(false)}>
-              {t.keep}
-            </button>
-            <button type="button" onClick={cancel}>
-              {t.cancel}
-            </button>
-          </div>
-        </Dialog>
-      )}
+      {canPay && qr && <QrDialog way={qr} onClose={() => setQr(undefined)} />}
     </section>
   );
 }

@@ -1,26 +1,30 @@
-import { useState } from 'preact/hooks';
-import { usePoll } from '../common/poll.js';
-import type { Sale } from '../common/views.js';
-import { allPages, getPublic } from './api.js';
+import { allOf, type Sale, type Standing } from '../../src/client/index.js';
+import { usePolled } from '../common/poll.js';
+import { api } from './api.js';
 import { Link } from './router.js';
 import { stateAt } from './sale-parts.js';
+import { isInLine } from './use-standing.js';
 import { slotName, t } from './words.js';
 
 /** Kept while the buyer goes from one choice to another, so that the picker does not flicker. */
 let lastSeen: Sale[] = [];
 
+/** What the buyer has in a choice, if anything. */
+function ownLabel(choice: Sale, { orders, places }: Standing): string | undefined {
+  const statuses = orders.filter(({ saleId }) => saleId === choice.id).map(({ status }) => status);
+  if (statuses.includes('held')) return t.statuses.held;
+  if (statuses.includes('confirmed')) return t.yours;
+  const place = places.find(({ saleId }) => saleId === choice.id);
+  return place && isInLine(place) ? t.places[place.status] : undefined;
+}
+
 /** The sales of a group, named by the first thing that tells them all apart. */
-export function Picker({ sale, now }: { sale: Sale; now: number }) {
-  const [, redraw] = useState(lastSeen);
-  usePoll(
-    async () => {
-      lastSeen = await allPages<Sale>(`/sales?groupId=${sale.groupId}`, getPublic);
-      redraw(lastSeen);
-    },
-    5000,
-    [sale.groupId],
+export function Picker({ sale, standing, now }: { sale: Sale; standing: Standing; now: number }) {
+  const { data } = usePolled(() => allOf(api.listChoices, { saleId: sale.id }), [sale.groupId], 5000);
+  lastSeen = data ?? (lastSeen.some(({ id }) => id === sale.id) ? lastSeen : []);
+  const choices = lastSeen.filter(
+    (choice) => choice.id === sale.id || stateAt(choice, now) !== 'ended' || ownLabel(choice, standing),
   );
-  const choices = lastSeen.filter((other) => other.groupId === sale.groupId && stateAt(other, now) !== 'ended');
   const namings = [
     ({ unit }: Sale) => unit,
     ({ title }: Sale) => title,
@@ -34,12 +38,15 @@ export function Picker({ sale, now }: { sale: Sale; now: number }) {
 
   return (
     <nav class="picker row" aria-label={t.choose}>
-      {choices.map((choice) => (
-        <Link key={choice.id} to={`?sale=${choice.id}`} aria-current={choice.id === sale.id ? 'page' : undefined}>
-          {nameOf(choice)}
-          {stateAt(choice, now) === 'sold_out' && <small> {t.states.sold_out}</small>}
-        </Link>
-      ))}
+      {choices.map((choice) => {
+        const label = ownLabel(choice, standing) ?? (stateAt(choice, now) === 'sold_out' && t.states.sold_out);
+        return (
+          <Link key={choice.id} to={`?sale=${choice.id}`} aria-current={choice.id === sale.id ? 'page' : undefined}>
+            {nameOf(choice)}
+            {label && <small> {label}</small>}
+          </Link>
+        );
+      })}
     </nav>
   );
 }

@@ -1,13 +1,15 @@
-import { useState } from 'preact/hooks';
-import { usePoll } from '../common/poll.js';
-import type { Sale } from '../common/views.js';
-import { allPages, getPublic } from './api.js';
-import { useNow } from './clock.js';
+import { allOf, type Sale, type SaleState } from '../../src/client/index.js';
+import { usePolled } from '../common/poll.js';
+import { api } from './api.js';
+import { OutOfDate, Waiting } from './notices.js';
+import { OrderLink } from './order-link.js';
 import { Heading, Link } from './router.js';
 import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
+import type { Buyer } from './session.js';
+import { useNow } from './use-now.js';
 import { slotName, t } from './words.js';
 
-const CURRENT = '/sales?state=scheduled&state=open&state=sold_out&state=paused';
+const CURRENT: SaleState[] = ['scheduled', 'open', 'sold_out', 'paused'];
 const ON_NOW = 0;
 
 /** By the minute in which they start, earliest first. */
@@ -58,17 +60,29 @@ function Tile({ sale, now }: { sale: Sale; now: number }) {
   );
 }
 
-export function SaleList() {
-  const [sales, setSales] = useState<Sale[]>();
+/** To a winner, the list would otherwise say only that their sale is sold out. */
+function OrdersToPay({ buyer }: { buyer: Buyer }) {
+  const { data: orders = [] } = usePolled(() => allOf(buyer.client.listOwnOrders, {}), [], 15_000);
+  return (
+    <div class="yours stack">
+      {orders.map((order) => order.status === 'held' && <OrderLink key={order.id} order={order} />)}
+    </div>
+  );
+}
+
+/** Key it by the buyer. */
+export function SaleList({ buyer }: { buyer: Buyer | undefined }) {
+  const { data: sales, error } = usePolled(() => allOf(api.listSales, { state: CURRENT }), [], 5000);
   const now = useNow();
-  usePoll(async () => setSales(await allPages<Sale>(CURRENT, getPublic)), 5000, []);
   const slots = slotsOf(sales ?? [], now);
   const nameOf = (slot: number) => (slot === ON_NOW ? t.onNow : slotName(slot, now));
 
   return (
     <>
       <Heading unseen>{t.brand}</Heading>
-      {slots.length === 0 && <p class="empty">{sales ? t.noSales : t.loading}</p>}
+      {buyer && <OrdersToPay buyer={buyer} />}
+      {sales ? <OutOfDate error={error} /> : <Waiting error={error} />}
+      {sales && slots.length === 0 && <p class="empty">{t.noSales}</p>}
       {slots.length > 1 && (
         <nav class="slots" aria-label={t.allSales}>
           {slots.map(([slot]) => (

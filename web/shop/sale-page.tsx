@@ -1,118 +1,116 @@
-import { useEffect, useState } from 'preact/hooks';
-import { usePoll } from '../common/poll.js';
-import { useStore } from '../common/store.js';
-import type { Order, Sale } from '../common/views.js';
-import { codeOf, getPublic } from './api.js';
-import { BuyBox } from './buy-box.js';
-import { useNow } from './clock.js';
-import { isInLine, LineBox, LineStatus, useStanding } from './line-box.js';
-import { OrderCard } from './order-card.js';
-import { useOwnOrders } from './own-orders.js';
+import type { Sale } from '../../src/client/index.js';
+import { usePolled } from '../common/poll.js';
+import { api } from './api.js';
+import { DrawCheckLink } from './draw-check.js';
+import { MainButton } from './main-button.js';
+import { OutOfDate, Waiting } from './notices.js';
 import { Picker } from './picker.js';
+import { PlaceCard } from './place-card.js';
 import { Heading, Link } from './router.js';
 import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
-import { readNote, session, writeNote } from './session.js';
-import { problemText, slotName, t } from './words.js';
+import { type Buyer, session } from './session.js';
+import { SignInNotice } from './sign-in.js';
+import { useNow } from './use-now.js';
+import { type Own, useStanding } from './use-standing.js';
+import { dateTime, slotName, t } from './words.js';
+import { Yours } from './yours.js';
 
-const isLive = ({ status }: Order) => status === 'held' || status === 'confirmed';
+interface Props {
+  sale: Sale;
+  buyer: Buyer | undefined;
+  own: Own;
+}
 
-function Offer({ sale }: { sale: Sale }) {
-  const buyer = useStore(session);
-  const { orders, put, refresh } = useOwnOrders(sale.id, buyer?.id);
-  const [wonId, setWonId] = useState('');
+function Summary({ sale, own, now }: Omit<Props, 'buyer'> & { now: number }) {
+  const { group, draw } = sale;
+  const startsAt = Date.parse(sale.startsAt);
+  const isToCome = now < startsAt;
+  const entry = own.place?.ticket && own.place.status !== 'left' ? own.place : undefined;
+  return (
+    <div class="card stack summary">
+      <div class="band row spread">
+        <Prices sale={sale} />
+        {isToCome && <Countdown label={draw ? t.drawIn : t.startsIn} to={startsAt} />}
+        {!isToCome && sale.endsAt && stateAt(sale, now) !== 'ended' && (
+          <Countdown label={t.endsIn} to={Date.parse(sale.endsAt)} />
+        )}
+      </div>
+      <Heading>{group?.title ?? sale.title}</Heading>
+      {group && <p>{sale.title}</p>}
+      {group && <Picker sale={sale} standing={own.standing} now={now} />}
+      <p class="row">
+        {isToCome && <span class="tag bad">{t.startsAt(slotName(startsAt, now))}</span>}
+        {sale.unit && !group && <span class="tag">{sale.unit}</span>}
+        <span class="tag">
+          {group && group.limitPerBuyer <= sale.limitPerBuyer
+            ? t.groupLimit(group.limitPerBuyer)
+            : t.limit(sale.limitPerBuyer)}
+        </span>
+      </p>
+      <Claimed sale={sale} />
+      {sale.description && <p class="description muted">{sale.description}</p>}
+      {draw && <DrawCheckLink saleId={sale.id} draw={draw} entry={entry} />}
+    </div>
+  );
+}
+
+function Offer({ sale, buyer, own }: Props) {
   const startsAt = Date.parse(sale.startsAt);
   const now = useNow(startsAt);
   const state = stateAt(sale, now);
-  const own = buyer ? orders.filter((order, i) => i === 0 || isLive(order)) : [];
-  const allowance = own
-    .filter(isLive)
-    .reduce(
-      (left, { quantity }) => left - quantity,
-      Math.min(sale.limitPerBuyer, sale.group?.limitPerBuyer ?? Infinity),
-    );
-  const { standing, setStanding } = useStanding(sale, buyer?.id, () => refresh().catch(() => {}));
-  const isDraw = state === 'scheduled' && sale.draw?.drawnAt === null;
-  const isDrawing = isDraw && now >= startsAt;
-  // A click with no answer yet may have won, and has to be followed up first.
-  const canJoin =
-    allowance > 0 && !readNote(sale.id).click && (isDraw ? !isDrawing : state === 'sold_out' && sale.waitlist);
-
-  useEffect(() => {
-    const seenAs = buyer?.token.slice(-16);
-    if (!seenAs || readNote(sale.id).seenAs === seenAs) return;
-    writeNote(sale.id, { seenAs });
-    // They may have come by the shop's message that their turn has come, in another browser than they joined in.
-    if (state !== 'scheduled' && state !== 'open') refresh().catch(() => {});
-  }, [buyer]);
-
-  function onOrder(order: Order) {
-    put(order);
-    setWonId(order.id);
-  }
-
+  // Anyone who has won, in another browser, would otherwise read only that it is sold out.
+  const mayHaveWon = !buyer && !session.value.hasLapsed && state !== 'open' && now >= startsAt;
   return (
     <div class="offer">
+      {buyer && (
+        <Yours buyer={buyer} own={own}>
+          {now < startsAt && buyer.expiresAt <= startsAt && (
+            <SignInNotice text={t.endsTooSoon(dateTime(buyer.expiresAt))} />
+          )}
+          {own.place && <PlaceCard sale={sale} state={state} now={now} buyer={buyer} own={own} place={own.place} />}
+        </Yours>
+      )}
+      {mayHaveWon && (
+        <div class="yours">
+          <SignInNotice text={t.signInIfWon} />
+        </div>
+      )}
       <Picture sale={sale} />
       <div class="stack">
-        <div class="card stack summary">
-          <div class="band row spread">
-            <Prices sale={sale} />
-            {state === 'scheduled' && <Countdown label={isDraw ? t.drawIn : t.startsIn} to={startsAt} />}
-            {state !== 'scheduled' && state !== 'ended' && sale.endsAt && (
-              <Countdown label={t.endsIn} to={Date.parse(sale.endsAt)} />
-            )}
-          </div>
-          <Heading>{sale.group?.title ?? sale.title}</Heading>
-          {sale.group && <p>{sale.title}</p>}
-          {sale.group && <Picker sale={sale} now={now} />}
-          <p class="row">
-            {state === 'scheduled' && <span class="tag bad">{t.startsAt(slotName(startsAt, now))}</span>}
-            {sale.unit && !sale.group && <span class="tag">{sale.unit}</span>}
-            <span class="tag">
-              {sale.group && sale.group.limitPerBuyer <= sale.limitPerBuyer
-                ? t.groupLimit(sale.group.limitPerBuyer)
-                : t.limit(sale.limitPerBuyer)}
-            </span>
-          </p>
-          <Claimed sale={sale} />
-          {sale.description && <p class="description muted">{sale.description}</p>}
-        </div>
-        {own.map((order) => (
-          <OrderCard key={order.id} sale={sale} order={order} isNew={order.id === wonId} onChange={put} />
-        ))}
-        <LineStatus {...{ sale, standing, isDrawing }} />
-        {canJoin || isInLine(standing) ? (
-          !isDrawing && <LineBox {...{ sale, isDraw, allowance, standing }} onChange={setStanding} />
-        ) : (
-          // The limit may have been used on another device.
-          <BuyBox
-            {...{ sale, state, allowance, onOrder }}
-            onRefusal={(code) => code === 'limit_reached' && refresh().catch(() => {})}
-          />
-        )}
+        <Summary sale={sale} own={own} now={now} />
+        <MainButton sale={sale} state={state} now={now} buyer={buyer} own={own} />
       </div>
     </div>
   );
 }
 
-export function SalePage({ saleId }: { saleId: string }) {
-  const [sale, setSale] = useState<Sale>();
-  const [problem, setProblem] = useState('');
-  const load = () =>
-    getPublic<Sale>(`/sales/${encodeURIComponent(saleId)}`).then(setSale, (error) => setProblem(codeOf(error)));
-  usePoll(load, sale?.state === 'ended' || problem === 'not_found' ? 30_000 : 2000, []);
+/** Key it by the sale and the buyer. */
+export function SalePage({ saleId, buyer }: { saleId: string; buyer: Buyer | undefined }) {
+  const { data, error } = usePolled(
+    () => api.getSale({ saleId }),
+    [],
+    (last) => (last?.state === 'ended' ? 10_000 : 2000),
+  );
+  const isGone = error?.code === 'not_found';
+  const sale = isGone ? undefined : data;
+  const own = useStanding(saleId, buyer, sale);
+  const [order] = own.orders;
+
   return (
     <>
       <Link to="" class="back muted">
         ‹ {t.allSales}
       </Link>
-      {sale ? (
-        <Offer sale={sale} />
-      ) : (
-        <p class="empty" role="status">
-          {problem ? problemText(problem) : t.loading}
-        </p>
+      {sale && <Offer sale={sale} buyer={buyer} own={own} />}
+      {!sale && error && buyer && order && (
+        <div class="narrow stack">
+          <Heading>{order.title}</Heading>
+          {isGone && <p class="notice">{t.withdrawn}</p>}
+          <Yours buyer={buyer} own={own} />
+        </div>
       )}
+      {!sale && !(error && order) && <Waiting error={own.isLoading ? undefined : error} />}
+      <OutOfDate error={(sale && error) ?? (own.isKnown ? own.error : undefined)} />
     </>
   );
 }

@@ -1,6 +1,6 @@
+import type { Sale } from '../../src/client/index.js';
 import { Bolt } from '../common/bolt.js';
-import type { Sale } from '../common/views.js';
-import { useNow } from './clock.js';
+import { useNow } from './use-now.js';
 import { price, t } from './words.js';
 
 /** A cached sale may be a second behind, so the clock has the last word on its start and end. */

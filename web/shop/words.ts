@@ -1,4 +1,4 @@
-import type { Money } from '../../src/domain/money.js';
+import type { DoorbusterError, Money } from '../../src/client/index.js';
 import { formatMoney } from '../common/money.js';
 import { en } from './en.js';
 import { zh } from './zh.js';
@@ -9,7 +9,11 @@ export const language = /^zh/i.test(locale) ? 'zh-CN' : 'en';
 export const t = language === 'en' ? en : zh;
 
 export const price = (money: Money) => (money.amount === 0 ? t.free : formatMoney(money, locale));
-export const problemText = (code: string) => t.problems[code as keyof typeof t.problems] ?? t.problems.other;
+
+export function problemText({ code, reason }: DoorbusterError): string {
+  const texts: Record<string, string | undefined> = t.problems;
+  return texts[reason ?? code] ?? texts[code === 'bad_answer' ? 'no_answer' : code] ?? t.problems.other;
+}
 
 const format = (ms: number, options: Intl.DateTimeFormatOptions) => new Date(ms).toLocaleString(locale, options);
 export const clockTime = (ms: number) => format(ms, { hour: 'numeric', minute: '2-digit' });

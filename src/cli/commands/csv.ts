@@ -4,15 +4,15 @@ import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import type { Static } from 'typebox';
+import type { Args } from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
 import { MAX_CSV_BYTES } from '../../http/csv/table.js';
-import type { PlannedSale } from '../../http/schemas/sale.js';
 import { causeOf, Failure } from '../../server/failure.js';
-import { AdminClient, type ClientFlags, managing, queryOf, salePath } from '../admin-client.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { money, print } from '../output.js';
 
-type Flags<Name extends string> = ClientFlags & Partial<Record<Name | 'timeZone' | 'decimalMark', string>>;
+type ImportFlags = ClientFlags & Omit<Args<'importSales'>, 'file'> & { yes?: boolean };
+type ExportFlags = ClientFlags & Omit<Args<'exportOrders'>, 'saleId'> & { output?: string };
 
 const decimalMark = (description: string) =>
   new Option('--decimal-mark <mark>', description).choices(['point', 'comma']);
@@ -23,23 +23,15 @@ async function agrees(question: string): Promise<boolean> {
   return /^y/i.test(await terminal.question(`${question} [y/N] `).finally(() => terminal.close()));
 }
 
-async function importSales(
-  file: string,
-  flags: Flags<'encoding' | 'dateOrder' | 'currency'> & { yes?: boolean },
-): Promise<void> {
+async function importSales(file: string, flags: ImportFlags): Promise<void> {
   const { encoding, timeZone, dateOrder, decimalMark, currency } = flags;
   const bytes = await buffer(createReadStream(file, { end: MAX_CSV_BYTES })).catch((error) => {
     throw new Failure(`Cannot read ${file}: ${causeOf(error)}.`);
   });
   if (bytes.length > MAX_CSV_BYTES) throw new Failure(`${file} is over the limit of 1 MB. Split it.`);
-  const client = new AdminClient(flags);
-  const send = async (preview: boolean) => {
-    const query = queryOf({ encoding, timeZone, dateOrder, decimalMark, currency, preview: String(preview) });
-    const reply = client.call<{ items: Static<typeof PlannedSale>[] }>('POST', `/sales/import?${query}`, bytes, {
-      'content-type': 'text/csv',
-    });
-    return (await reply).items;
-  };
+  const client = connect(flags);
+  const options = { file: new Uint8Array(bytes), encoding, timeZone, dateOrder, decimalMark, currency };
+  const send = async (preview: boolean) => (await client.importSales({ ...options, preview })).items;
 
   const sales = await send(!flags.yes);
   print(flags, sales, () => [
@@ -62,12 +54,9 @@ async function importSales(
   );
 }
 
-async function exportOrders(saleId: string, flags: Flags<'status' | 'output'>): Promise<void> {
+async function exportOrders(saleId: string, flags: ExportFlags): Promise<void> {
   const { status, timeZone, decimalMark, output } = flags;
-  const { body } = await new AdminClient(flags).send(
-    'GET',
-    `${salePath(saleId)}/orders.csv?${queryOf({ status, timeZone, decimalMark })}`,
-  );
+  const { body } = await connect(flags).exportOrders({ saleId, status, timeZone, decimalMark });
   // An export that was cut short must not be taken for a whole one.
   const partial = `${output}.${process.pid}.part`;
   try {
@@ -97,7 +86,7 @@ export function addExportCommand(orders: Command): void {
     .addOption(new Option('--status <status>', 'only orders with this status').choices(ORDER_STATUSES))
     .option('--time-zone <zone>', 'such as Asia/Shanghai; UTC if left out')
     .addOption(decimalMark('comma also separates cells with semicolons'))
-    .action((saleId: string, flags: Flags<'status' | 'output'>) => {
+    .action((saleId: string, flags: ExportFlags) => {
       if (flags.json) throw new Failure('An export is CSV. For JSON, use: orders list --json');
       return exportOrders(saleId, flags);
     });

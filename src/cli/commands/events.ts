@@ -1,11 +1,8 @@
 import type { Command } from 'commander';
-import type { Static } from 'typebox';
-import type { DestinationView, Event } from '../../http/schemas/event.js';
-import { AdminClient, type ClientFlags, managing, queryOf } from '../admin-client.js';
+import { allOf, type Destination, type EventType } from '../../client/index.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer } from '../options.js';
 import { type Cell, print } from '../output.js';
-
-type Destination = Static<typeof DestinationView> & { secret?: string };
 
 function rows(destinations: Destination[]): Cell[][] {
   return [
@@ -21,36 +18,32 @@ function rows(destinations: Destination[]): Cell[][] {
   ];
 }
 
-async function callAndShow(flags: ClientFlags, ...call: Parameters<AdminClient['call']>): Promise<void> {
-  const destination = await new AdminClient(flags).call<Destination>(...call);
+function show(flags: ClientFlags, destination: Destination & { secret?: string }): void {
   print(flags, destination, () => rows([destination]));
   if (destination.secret && !flags.json) console.log(`\nSigning secret, shown only now: ${destination.secret}`);
 }
 
-function addDestinationCommands(program: Command, kind: 'webhook' | 'broker', description: string) {
-  const parent = program.command(kind).description(description);
+function addDestinationCommands(program: Command, kind: 'Webhook' | 'Broker', description: string) {
+  const parent = program.command(kind.toLowerCase()).description(description);
   const add = (usage: string, does: string) => managing(parent.command(usage).description(does));
-  const pathOf = (id: string) => `/${kind}s/${encodeURIComponent(id)}`;
+  const setPaused = (paused: boolean) => async (id: string, flags: ClientFlags) =>
+    show(flags, await connect(flags)[`edit${kind}`]({ id, paused }));
 
   add('list', 'show each with its lag and last error').action(async (flags: ClientFlags) =>
-    print(flags, await new AdminClient(flags).list<Destination>(`/${kind}s`), rows),
+    print(flags, await allOf(connect(flags)[`list${kind}s`], {}), rows),
   );
-  add('pause <id>', 'stop sending, and keep the place').action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'PATCH', pathOf(id), { paused: true }),
-  );
-  add('resume <id>', 'go on from where it stopped, now').action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'PATCH', pathOf(id), { paused: false }),
-  );
+  add('pause <id>', 'stop sending, and keep the place').action(setPaused(true));
+  add('resume <id>', 'go on from where it stopped, now').action(setPaused(false));
   add('replay <id>', 'send an event, and all after it, again')
     .requiredOption('--from <event>', 'the id of the event, or 0 for the first')
-    .action((id: string, flags: ClientFlags & { from: string }) =>
-      callAndShow(flags, 'POST', `${pathOf(id)}/replay`, { from: flags.from }),
+    .action(async (id: string, flags: ClientFlags & { from: string }) =>
+      show(flags, await connect(flags)[`replay${kind}`]({ id, from: flags.from })),
     );
   add('delete <id>', 'forget it and its place').action(async (id: string, flags: ClientFlags) => {
-    await new AdminClient(flags).send('DELETE', pathOf(id));
+    await connect(flags)[`delete${kind}`]({ id });
     print(flags, { id, deleted: true }, () => [[`Deleted ${id}`]]);
   });
-  return { add, pathOf };
+  return add;
 }
 
 export function addEventCommands(program: Command): void {
@@ -58,8 +51,7 @@ export function addEventCommands(program: Command): void {
     .option('--after <event>', 'the id of the last event that you have')
     .option('--limit <n>', 'at most this many', integer(1, 1000), 100)
     .action(async (flags: ClientFlags & { after?: string; limit: number }) => {
-      const query = queryOf({ after: flags.after, limit: String(flags.limit) });
-      const { items } = await new AdminClient(flags).call<{ items: Static<typeof Event>[] }>('GET', `/events?${query}`);
+      const { items } = await connect(flags).listEvents({ after: flags.after, limit: flags.limit });
       print(flags, items, () => [
         ['ID', 'AT', 'TYPE', 'SALE', 'ABOUT', 'ACTOR'],
         ...items.map(({ id, at, type, saleId, data, actor }) => [
@@ -67,22 +59,22 @@ export function addEventCommands(program: Command): void {
           at,
           type,
           saleId,
-          String(data.id ?? data.buyerId),
+          'id' in data ? data.id : data.buyerId,
           actor,
         ]),
       ]);
     });
 
-  const { add, pathOf } = addDestinationCommands(program, 'webhook', 'send events to a URL');
+  const add = addDestinationCommands(program, 'Webhook', 'send events to a URL');
   add('add <endpoint>', 'send it what happens from now on')
     .option('--types <types>', 'such as order.confirmed,order.refunded; all if left out', (text) =>
       text.trim().split(/ *, */),
     )
-    .action((url: string, flags: ClientFlags & { types?: string[] }) =>
-      callAndShow(flags, 'POST', '/webhooks', { url, types: flags.types }),
+    .action(async (url: string, flags: ClientFlags & { types?: EventType[] }) =>
+      show(flags, await connect(flags).createWebhook({ url, types: flags.types })),
     );
-  add('rotate <id>', 'make a new secret; the old one signs too for a day').action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'POST', `${pathOf(id)}/rotate-secret`, {}),
+  add('rotate <id>', 'make a new secret; the old one signs too for a day').action(
+    async (id: string, flags: ClientFlags) => show(flags, await connect(flags).rotateWebhookSecret({ id })),
   );
-  addDestinationCommands(program, 'broker', 'manage the brokers that serve --broker names');
+  addDestinationCommands(program, 'Broker', 'manage the brokers that serve --broker names');
 }

@@ -1,21 +1,13 @@
 import { type Command, Option } from 'commander';
-import type { Static } from 'typebox';
+import { type AdminOrder, type Order, type OrderStatus, pagesOf } from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
-import type { AdminOrder } from '../../http/schemas/order.js';
-import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer } from '../options.js';
 import { money, print } from '../output.js';
 import { addExportCommand } from './csv.js';
 
-export type OrderView = Static<typeof AdminOrder>;
-
-async function callAndShow(flags: ClientFlags, id: string, action?: string, body: object = {}): Promise<void> {
-  const client = new AdminClient(flags);
-  const path = `/orders/${encodeURIComponent(id)}`;
-  const reply = action
-    ? client.call<OrderView>('POST', `${path}/${action}`, body)
-    : client.call<OrderView>('GET', path);
-  print(flags, await reply, (order) => [
+function show(flags: ClientFlags, shown: AdminOrder): void {
+  print(flags, shown, (order) => [
     ['Id', order.id],
     ['Sale', order.saleId],
     ['Buyer', order.buyerId],
@@ -36,10 +28,13 @@ export function addOrdersCommand(program: Command): void {
     .addOption(new Option('--status <status>', 'only orders with this status').choices(ORDER_STATUSES))
     .option('--buyer <id>', "only this buyer's orders")
     .option('--limit <n>', 'at most this many', integer(1, Number.MAX_SAFE_INTEGER))
-    .action(async (saleId: string, flags: ClientFlags & { status?: string; buyer?: string; limit?: number }) => {
-      const filters = { status: flags.status, buyerId: flags.buyer };
-      const found = await new AdminClient(flags).list<OrderView>(`${salePath(saleId)}/orders`, filters, flags.limit);
-      print(flags, found, (all) => [
+    .action(async (saleId: string, flags: ClientFlags & { status?: OrderStatus; buyer?: string; limit?: number }) => {
+      const { status, buyer: buyerId, limit = Infinity } = flags;
+      const found: Order[] = [];
+      for await (const { items } of pagesOf(connect(flags).listOrdersOfSale, { saleId, status, buyerId })) {
+        if (found.push(...items) >= limit) break;
+      }
+      print(flags, found.slice(0, limit), (all) => [
         ['ID', 'BUYER', 'QUANTITY', 'TOTAL', 'STATUS', 'CREATED'],
         ...all.map((order) => [
           order.id,
@@ -55,22 +50,22 @@ export function addOrdersCommand(program: Command): void {
   addExportCommand(orders);
 
   managing(orders.command('show <id>').description('show an order and its payments')).action(
-    (id: string, flags: ClientFlags) => callAndShow(flags, id),
+    async (orderId: string, flags: ClientFlags) => show(flags, await connect(flags).getOrder({ orderId })),
   );
 
   managing(orders.command('confirm <id>').description('record a payment that the shop took itself'))
     .requiredOption('--reference <text>', "the shop's own id for the payment")
-    .action((id: string, flags: ClientFlags & { reference: string }) =>
-      callAndShow(flags, id, 'confirm', { reference: flags.reference }),
+    .action(async (orderId: string, flags: ClientFlags & { reference: string }) =>
+      show(flags, await connect(flags).confirmOrder({ orderId, reference: flags.reference })),
     );
 
-  managing(orders.command('cancel <id>').description('cancel a held order')).action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, id, 'cancel'),
+  managing(orders.command('cancel <id>').description('cancel a held order')).action(
+    async (orderId: string, flags: ClientFlags) => show(flags, await connect(flags).cancelOrder({ orderId })),
   );
 
   managing(orders.command('refund <id>').description('refund a confirmed order'))
     .option('--no-restock', 'take the units out of the sale instead of selling them again')
-    .action((id: string, flags: ClientFlags & { restock: boolean }) =>
-      callAndShow(flags, id, 'refund', { restock: flags.restock }),
+    .action(async (orderId: string, flags: ClientFlags & { restock: boolean }) =>
+      show(flags, await connect(flags).refundOrder({ orderId, restock: flags.restock })),
     );
 }

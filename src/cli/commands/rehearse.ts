@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
-import type { Verdict } from '../../engine/audit/audit.js';
+import { allOf } from '../../client/index.js';
 import { webUrl } from '../../server/urls.js';
-import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer } from '../options.js';
 import { print } from '../output.js';
 import type { Buyer } from '../rehearsal/crowd.js';
 import { judge, reportRows } from '../rehearsal/report.js';
-import type { OrderView } from './orders.js';
-import type { SaleView } from './sale.js';
 
 interface RehearseFlags extends ClientFlags {
   buyers: number;
@@ -35,21 +33,19 @@ function progress(label: string, total: number): (done: number) => void {
 async function rehearse(flags: RehearseFlags): Promise<void> {
   const { inParallel, sendCrowd } = await import('../rehearsal/crowd.js');
   const { stock, clicks, concurrency, shards, currency } = flags;
-  const client = new AdminClient(flags);
+  const client = connect(flags);
   const saleId = `rehearsal-${randomBytes(8).toString('hex')}`;
-  const path = salePath(saleId);
 
   const buyers: Buyer[] = Array.from({ length: flags.buyers }, (_, i) => ({ id: `${saleId}-${i + 1}`, token: '' }));
   const showSignedIn = progress('Signing buyers in', buyers.length);
   let signedIn = 0;
   await inParallel(buyers, 16, async (buyer) => {
-    const body = { buyerId: buyer.id, ttlSeconds: DAY_SECONDS };
-    buyer.token = (await client.call<{ token: string }>('POST', '/buyer-tokens', body)).token;
+    buyer.token = (await client.createBuyerToken({ buyerId: buyer.id, ttlSeconds: DAY_SECONDS })).token;
     showSignedIn(++signedIn);
   });
 
   // It has a price so that its orders stay unpaid holds, which no shop ships. It ends by itself if we are cut off.
-  const sale = await client.call<SaleView>('POST', '/sales', {
+  const sale = await client.createSale({
     id: saleId,
     title: 'Rehearsal',
     stock,
@@ -61,11 +57,12 @@ async function rehearse(flags: RehearseFlags): Promise<void> {
     metadata: { rehearsal: true },
   });
   const onProgress = progress('Buyers answered', buyers.length);
-  const crowd = await sendCrowd({ urls: flags.via ?? [client.url], saleId, buyers, clicks, concurrency, onProgress });
+  const crowd = await sendCrowd({ urls: flags.via ?? [flags.url], saleId, buyers, clicks, concurrency, onProgress });
 
-  await client.call('PATCH', path, { endsAt: new Date(Date.parse(sale.startsAt) + 1 + crowd.seconds * 1000) });
-  const orders = await client.list<OrderView>(`${path}/orders`);
-  const audit = await client.call<Verdict>('GET', `${path}/audit`);
+  const endsAt = new Date(Date.parse(sale.startsAt) + 1 + crowd.seconds * 1000).toISOString();
+  await client.editSale({ saleId, endsAt });
+  const orders = await allOf(client.listOrdersOfSale, { saleId });
+  const audit = await client.auditSale({ saleId });
   const report = judge({ saleId, stock, buyers: buyers.length, crowd, orders, audit });
   print(flags, report, reportRows);
   if (!report.ok) process.exitCode = 1;

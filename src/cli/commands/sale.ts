@@ -1,24 +1,16 @@
 import { type Command, Option } from 'commander';
-import type { Static } from 'typebox';
+import { type AdminSale, allOf, type SaleDraft, type SaleEdit } from '../../client/index.js';
 import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
 import { ALLOCATIONS, MAX_STOCK, VISIBILITIES } from '../../domain/sale.js';
-import type { AdminSale } from '../../http/schemas/sale.js';
 import { Failure } from '../../server/failure.js';
-import { AdminClient, type ClientFlags, managing, salePath } from '../admin-client.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer } from '../options.js';
 import { type Cell, money, print } from '../output.js';
 import { addImportCommand } from './csv.js';
 import { addLineCommand } from './drops.js';
 
-export type SaleView = Static<typeof AdminSale>;
-
-type TermFlags = ClientFlags & {
-  price?: string;
-  listPrice?: string;
-  currency?: string;
-  endsAt?: string;
-  groupId?: string;
-};
+type TermFlags = ClientFlags &
+  Omit<SaleEdit, 'price' | 'listPrice'> & { price?: string; listPrice?: string; currency?: string };
 
 function addTermFlags(command: Command): Command {
   return managing(command)
@@ -55,7 +47,7 @@ function readPrice(flag: string, text: string | undefined, currency: string): Mo
   );
 }
 
-function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, currency: string) {
+function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, currency: string): SaleEdit {
   return {
     ...fields,
     price: readPrice('--price', fields.price, currency),
@@ -65,7 +57,7 @@ function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, cu
   };
 }
 
-function saleRows(sale: SaleView): Cell[][] {
+function saleRows(sale: AdminSale): Cell[][] {
   return [
     ['Id', sale.id],
     ['Title', sale.title],
@@ -84,9 +76,7 @@ function saleRows(sale: SaleView): Cell[][] {
   ];
 }
 
-async function callAndShow(flags: ClientFlags, ...call: Parameters<AdminClient['call']>): Promise<void> {
-  print(flags, await new AdminClient(flags).call<SaleView>(...call), saleRows);
-}
+const show = (flags: ClientFlags, sale: AdminSale) => print(flags, sale, saleRows);
 
 export function addSaleCommand(program: Command): void {
   const sale = program.command('sale').description('make and manage sales');
@@ -101,7 +91,11 @@ export function addSaleCommand(program: Command): void {
       .requiredOption('--currency <code>', 'such as CNY or USD', (code) => code.toUpperCase())
       .option('--id <slug>', 'the name in its address; generated if left out')
       .option('--shards <n>', 'Redis slots to spread the crowd over', integer(1, 64)),
-  ).action((flags: TermFlags) => callAndShow(flags, 'POST', '/sales', bodyOf(flags, flags.currency ?? '')));
+  ).action(async (flags: TermFlags) => {
+    // The required flags are those that a draft needs.
+    const draft = bodyOf(flags, flags.currency ?? '') as SaleDraft;
+    show(flags, await connect(flags).createSale(draft));
+  });
 
   addTermFlags(
     sale
@@ -109,23 +103,24 @@ export function addSaleCommand(program: Command): void {
       .description('change a sale; existing orders stand')
       .option('--title <title>', 'shown to buyers')
       .option('--price <amount>', 'as buyers see it, such as 99.00'),
-  ).action(async (id: string, flags: TermFlags) => {
-    const { price } = await new AdminClient(flags).call<SaleView>('GET', salePath(id));
-    await callAndShow(flags, 'PATCH', salePath(id), bodyOf(flags, price.currency));
+  ).action(async (saleId: string, flags: TermFlags) => {
+    const client = connect(flags);
+    const { price } = await client.getAdminSale({ saleId });
+    show(flags, await client.editSale({ saleId, ...bodyOf(flags, price.currency) }));
   });
 
   addImportCommand(sale);
   addLineCommand(sale);
 
   managing(sale.command('list').description('list all sales')).action(async (flags: ClientFlags) => {
-    print(flags, await new AdminClient(flags).list<SaleView>('/sales'), (sales) => [
+    print(flags, await allOf(connect(flags).listAdminSales, {}), (sales) => [
       ['ID', 'TITLE', 'STATE', 'PRICE', 'STOCK', 'AVAILABLE', 'HELD', 'SOLD', 'STARTS'],
       ...sales.map((s) => [s.id, s.title, s.state, money(s.price), s.stock, s.available, s.held, s.sold, s.startsAt]),
     ]);
   });
 
-  managing(sale.command('show <id>').description('show one sale')).action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'GET', salePath(id)),
+  managing(sale.command('show <id>').description('show one sale')).action(async (saleId: string, flags: ClientFlags) =>
+    show(flags, await connect(flags).getAdminSale({ saleId })),
   );
 
   managing(sale.command('stock').description('add or remove units'))
@@ -133,16 +128,16 @@ export function addSaleCommand(program: Command): void {
     .argument('<delta>', 'such as 20 or -5', integer(-MAX_STOCK, MAX_STOCK))
     .option('--note <text>', 'why, for the journal')
     .option('--key <key>', 'an Idempotency-Key, so that a script may repeat the command')
-    .action((id: string, delta: number, flags: ClientFlags & { note?: string; key?: string }) => {
-      const headers = flags.key === undefined ? undefined : { 'idempotency-key': encodeURIComponent(flags.key) };
-      return callAndShow(flags, 'POST', `${salePath(id)}/stock`, { delta, note: flags.note }, headers);
+    .action(async (saleId: string, delta: number, flags: ClientFlags & { note?: string; key?: string }) => {
+      const key = flags.key && encodeURIComponent(flags.key);
+      show(flags, await connect(flags).changeStock({ saleId, delta, note: flags.note }, { key }));
     });
 
-  managing(sale.command('pause <id>').description('stop selling for now')).action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'PATCH', salePath(id), { paused: true }),
+  managing(sale.command('pause <id>').description('stop selling for now')).action(
+    async (saleId: string, flags: ClientFlags) => show(flags, await connect(flags).editSale({ saleId, paused: true })),
   );
 
-  managing(sale.command('resume <id>').description('go on selling')).action((id: string, flags: ClientFlags) =>
-    callAndShow(flags, 'PATCH', salePath(id), { paused: false }),
+  managing(sale.command('resume <id>').description('go on selling')).action(
+    async (saleId: string, flags: ClientFlags) => show(flags, await connect(flags).editSale({ saleId, paused: false })),
   );
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { AdminClient, type ClientFlags, managing } from '../admin-client.js';
+import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer } from '../options.js';
 import { print } from '../output.js';
 
@@ -7,8 +7,7 @@ export function addTokenCommand(program: Command): void {
   managing(program.command('token <buyer>').description('print a token for the buyer with this id'))
     .option('--ttl-seconds <n>', 'how long it is good for; an hour if left out', integer(1, Number.MAX_SAFE_INTEGER))
     .action(async (buyerId: string, flags: ClientFlags & { ttlSeconds?: number }) => {
-      const body = { buyerId, ttlSeconds: flags.ttlSeconds };
-      const reply = await new AdminClient(flags).call<{ token: string }>('POST', '/buyer-tokens', body);
+      const reply = await connect(flags).createBuyerToken({ buyerId, ttlSeconds: flags.ttlSeconds });
       print(flags, reply, ({ token }) => [[token]]);
     });
 }

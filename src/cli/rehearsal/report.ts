@@ -1,5 +1,4 @@
-import type { Verdict } from '../../engine/audit/audit.js';
-import type { OrderView } from '../commands/orders.js';
+import type { Audit, Order } from '../../client/index.js';
 import type { Cell } from '../output.js';
 import type { CrowdResult } from './crowd.js';
 
@@ -11,8 +10,8 @@ interface Evidence {
   buyers: number;
   crowd: CrowdResult;
   /** As the ledger has them afterwards. */
-  orders: Pick<OrderView, 'id' | 'buyerId' | 'status'>[];
-  audit: Verdict;
+  orders: Pick<Order, 'id' | 'buyerId' | 'status'>[];
+  audit: Audit;
 }
 
 /** Holds what the crowd was told against what the ledger has. */

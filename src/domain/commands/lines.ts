@@ -29,6 +29,7 @@ export class JoinLine implements Command<Joined> {
   constructor(
     readonly saleId: string,
     readonly wish: Wish,
+    readonly key: string | null = null,
   ) {}
 
   needs(needs: Needs): void {
@@ -38,19 +39,21 @@ export class JoinLine implements Command<Joined> {
 
   decide(rows: Rows): Decision<Joined> | Refusal {
     const { buyerId, quantity } = this.wish;
+    const { key } = this;
     const { sale, now } = rows;
     const earlier = rows.placesOf(buyerId);
     const [latest] = earlier;
-    if (latest && isInLine(latest)) return unchanged({ place: latest, isNew: false });
+    const isRepeat = key !== null && earlier.some((place) => place.key === key);
+    if (latest && (isRepeat || isInLine(latest))) return unchanged({ place: latest, isNew: false });
     const allowance = allowanceOf(rows, buyerId);
     const refusal = refuseJoining(sale, now) ?? (quantity > allowance ? new Refusal('limit_reached') : undefined);
-    // The retry of a join that has been served meanwhile gets its order, and not a refusal.
+    // Even without a key, the retry of a join that has been served meanwhile gets its order, and not a refusal.
     if (refusal && latest?.status === 'served' && allowance < sale.terms.limitPerBuyer) {
       return unchanged({ place: latest, isNew: false });
     }
     if (refusal) return refusal;
     if (earlier.length >= MAX_JOINS_A_BUYER) {
-      return new Refusal('limit_reached', `A buyer can join a line ${MAX_JOINS_A_BUYER} times.`);
+      return new Refusal('limit_reached', `A buyer can join a line ${MAX_JOINS_A_BUYER} times.`, 'too_many_joins');
     }
 
     const line = { ...sale.line, size: sale.line.size + 1, places: sale.line.places + 1 };
@@ -63,6 +66,7 @@ export class JoinLine implements Command<Joined> {
       status: isEntry ? 'entered' : 'waiting',
       orderId: null,
       joinedAt: now,
+      key,
     };
     return {
       result: { place, isNew: true, position: line.size },
@@ -95,11 +99,16 @@ export class LeaveLine implements Command<Place> {
     const [latest] = rows.placesOf(buyerId);
     if (!latest) return NOT_IN_LINE;
     if (latest.status === 'served') {
-      return new Refusal('invalid_status', 'Your turn has come. Cancel the order if you do not want it.');
+      return new Refusal(
+        'invalid_status',
+        'Your turn has come. Cancel the order if you do not want it.',
+        'already_served',
+      );
     }
     if (!isInLine(latest)) return unchanged(latest);
-    if (isDealing(rows.sale))
-      return new Refusal('draw_closed', 'The draw is being held. You can leave once it is over.');
+    if (isDealing(rows.sale)) {
+      return new Refusal('draw_closed', 'The draw is being held. You can leave once it is over.', 'draw_under_way');
+    }
     const left: Place = { ...latest, status: 'left' };
     return {
       result: left,

@@ -56,6 +56,7 @@ export class SetDetails extends OrderCommand<Order> {
       return new Refusal(
         'invalid_status',
         'This order is paid or being paid, so its details can be corrected but not removed.',
+        'details_needed',
       );
     }
     // Erasing needs no bound of its own: it can follow each other change only once.
@@ -63,6 +64,7 @@ export class SetDetails extends OrderCommand<Order> {
       return new Refusal(
         'invalid_status',
         `The details of this order have been changed ${MAX_DETAIL_CHANGES} times. Ask the shop to change them.`,
+        'too_many_changes',
       );
     }
     const changed = { ...order, details, detailChanges: order.detailChanges + Number(isByBuyer) };

@@ -1,7 +1,7 @@
 import { refuseByUnits } from '../decision.js';
 import type { Actor } from '../journal.js';
 import { refuseByLine } from '../line.js';
-import { type Claim, failedOrder, MAX_VOID_ORDERS, type Order, type Outcome, placedOrder } from '../order.js';
+import { type Claim, failedOrder, isAtVoidBound, type Order, type Outcome, placedOrder } from '../order.js';
 import type { PurchaseRefusalCode } from '../refusal.js';
 import { availableOf } from '../sale.js';
 import { append, type Command, type Decision, type Needs, type Rows, unchanged } from './command.js';
@@ -57,7 +57,7 @@ export class RecordClaim implements Command<Recorded> {
     if (sameKey?.quantity === claim.quantity) {
       return { result: this.#outcome(sameKey), changes: [{ kind: 'alias', id: claim.id, orderId: sameKey.id }] };
     }
-    if (rows.buyer(claim.buyerId).voidOrders >= MAX_VOID_ORDERS + sale.terms.limitPerBuyer) {
+    if (isAtVoidBound(rows.buyer(claim.buyerId).voidOrders, sale)) {
       // This refusal needs no row: if the claim is delivered again, the buyer is still at the bound.
       return unchanged(this.#outcome(failedOrder(sale, claim, now, 'too_many_orders')));
     }

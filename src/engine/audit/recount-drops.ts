@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { commitmentTo, Entries, objectToDraw } from '../../domain/draw.js';
+import { commitmentTo, sha256 } from '../../domain/draw.js';
 import { canServe, isInLine } from '../../domain/line.js';
 import { chunksOf } from '../../domain/page.js';
 import { awaitsDraw, type Sale } from '../../domain/sale.js';
+import { Entries, objectToDraw } from '../../domain/shuffle.js';
 import type { Reads } from '../../ledger/reads.js';
 import type { Report } from './recount.js';
 
@@ -60,7 +61,7 @@ export async function checkDraw({ line }: Sale, entries: Entries, report: Report
   const { seed, entrants } = line.draw;
   const objection =
     tickets.length === entrants
-      ? await objectToDraw(commitmentTo(seed), seed, entries)
+      ? await objectToDraw(commitmentTo(seed), seed, entries, sha256)
       : `It had ${entrants} entries, and ${tickets.length} are left.`;
   if (objection) report(`The draw does not check out. ${objection}`);
 }

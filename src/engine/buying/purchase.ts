@@ -18,6 +18,7 @@ export const KEY_REUSED = new Refusal('idempotency_key_reused');
 export const TOO_MANY_ORDERS = new Refusal(
   'limit_reached',
   'Too many orders of this buyer in this sale have come to nothing.',
+  'too_many_orders',
 );
 
 /** The answer to a purchase for which the ledger holds this order. */

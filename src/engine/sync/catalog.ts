@@ -1,5 +1,6 @@
 import type { Group } from '../../domain/group.js';
-import type { Sale } from '../../domain/sale.js';
+import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
+import { isShown, type Sale } from '../../domain/sale.js';
 import type { Ledger } from '../../ledger/ledger.js';
 
 export const CATALOG_PAUSE_MS = 100;
@@ -15,6 +16,7 @@ export class Catalog {
   readonly #byId = new Map<string, Sale>();
   readonly #idByUid = new Map<string, string>();
   readonly #groups = new Map<string, Group>();
+  readonly #idsByGroup = new Map<string, Set<string>>();
   readonly #putSinceRead = new Set<string>();
   #sorted: string[] | undefined;
   #readAt = -Infinity;
@@ -34,6 +36,12 @@ export class Catalog {
 
   groupOf({ terms }: Sale): Group | undefined {
     return this.#groups.get(terms.groupId ?? '');
+  }
+
+  /** The sales of its group, or else the sale alone. */
+  membersWith(sale: Sale): Sale[] {
+    const ids = this.#idsByGroup.get(sale.terms.groupId ?? '');
+    return ids?.has(sale.id) ? Array.from(ids, (id) => this.get(id) as Sale) : [sale];
   }
 
   putGroup(group: Group): void {
@@ -67,6 +75,12 @@ export class Catalog {
     });
     if (!(await this.#nextRead)) throw new Error('The ledger is not answering');
     return this.get(id);
+  }
+
+  /** As `find`, for buyers. */
+  async findShown(id: string): Promise<Sale | Refusal> {
+    const sale = await this.find(id);
+    return sale && isShown(sale) ? sale : NO_SUCH_SALE;
   }
 
   /** Takes a sale as this instance has just committed it. */
@@ -107,8 +121,16 @@ export class Catalog {
       this.#forget(sale.id);
       this.#idByUid.set(sale.uid, sale.id);
     }
+    this.#regroup(sale.id, sale.terms.groupId);
     this.#byId.set(sale.id, sale);
     this.version++;
+  }
+
+  #regroup(id: string, groupId: string | null): void {
+    const before = this.get(id)?.terms.groupId ?? null;
+    if (before === groupId) return;
+    if (before !== null) this.#idsByGroup.get(before)?.delete(id);
+    if (groupId !== null) this.#idsByGroup.set(groupId, (this.#idsByGroup.get(groupId) ?? new Set<string>()).add(id));
   }
 
   #keepOnly(ids: Set<string>): void {
@@ -119,6 +141,7 @@ export class Catalog {
 
   #forget(id: string): void {
     this.#idByUid.delete(this.get(id)?.uid ?? '');
+    this.#regroup(id, null);
     this.#byId.delete(id);
     this.#sorted = undefined;
     this.version++;

@@ -1,8 +1,6 @@
+import { DECIMAL_MARKS, type DecimalMark } from '../../contract/schemas/sheets.js';
 import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
 import { CellError } from './table.js';
-
-export const DECIMAL_MARKS = ['point', 'comma'] as const;
-export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 
 const FORMS = {
   point: /^(\d+|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,

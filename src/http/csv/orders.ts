@@ -1,14 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
 import { DateTime } from 'luxon';
+import type { QueryOf } from '../../contract/operations.js';
 import { toDecimal } from '../../domain/money.js';
 import { type Order, totalOf } from '../../domain/order.js';
 import { DETAIL_FIELDS } from '../../domain/sale.js';
-
-export interface ExportOptions {
-  timeZone?: string;
-  /** Excel splits at semicolons wherever the decimal mark is a comma. */
-  decimalMark?: 'point' | 'comma';
-}
 
 const HEADER = [
   ...['id', 'saleId', 'sku', 'title', 'buyerId', 'quantity', 'unitPrice', 'total', 'currency', 'status', 'reason'],
@@ -33,9 +28,10 @@ export function textCell(value: unknown): string {
 /** Holds one page of orders at a time. */
 export async function* ordersAsCsv(
   pages: AsyncIterable<Order[]>,
-  { timeZone = 'UTC', decimalMark }: ExportOptions,
+  { timeZone = 'UTC', decimalMark }: QueryOf<'exportOrders'>,
 ): AsyncGenerator<string> {
   const format = {
+    // Excel splits at semicolons wherever the decimal mark is a comma.
     delimiter: decimalMark === 'comma' ? ';' : ',',
     record_delimiter: 'windows',
     quoted_match: /[\t\r\n,;]/,

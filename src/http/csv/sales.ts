@@ -1,23 +1,19 @@
-import Type, { type Static } from 'typebox';
+import Type from 'typebox';
+import type { QueryOf } from '../../contract/operations.js';
+import { SaleDraft } from '../../contract/schemas/sale.js';
+import type { Mistake } from '../../contract/types.js';
 import { decimalsOf } from '../../domain/money.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { NewSale } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import { RequestError } from '../problems.js';
-import { readTerms, SaleDraft } from '../schemas/sale.js';
 import { bodyReader } from '../validation.js';
-import { type DecimalMark, Numbers } from './numbers.js';
-import { CellError, type Mistake, readTable, type Table } from './table.js';
-import { type DateOrder, Times } from './times.js';
+import { readTerms } from '../views/sale.js';
+import { Numbers } from './numbers.js';
+import { CellError, readTable, type Table } from './table.js';
+import { Times } from './times.js';
 
-export interface ImportOptions {
-  encoding?: string;
-  timeZone?: string;
-  dateOrder?: DateOrder;
-  decimalMark?: DecimalMark;
-  /** For rows that name none. */
-  currency?: string;
-}
+type ImportOptions = QueryOf<'importSales'>;
 
 /** Each column's other names. Letter case, spaces and underscores do not matter. */
 const COLUMNS = {
@@ -83,7 +79,7 @@ class SaleReader {
     this.table.mistakes.push({ row, column: this.table.headers[field] ?? field, message });
   }
 
-  read(row: Row): Static<typeof SaleDraft> | undefined {
+  read(row: Row): SaleDraft | undefined {
     const before = this.table.mistakes.length;
     const { currency: named = this.options.currency ?? '', ...cells } = row.cells;
     const currency = named.normalize('NFKC').toUpperCase();
@@ -107,7 +103,7 @@ class SaleReader {
         else throw error;
       }
     }
-    return this.table.mistakes.length === before ? (draft as Static<typeof SaleDraft>) : undefined;
+    return this.table.mistakes.length === before ? (draft as SaleDraft) : undefined;
   }
 
   #value(field: Field, cell: string, currency: string): unknown {
@@ -162,7 +158,8 @@ export async function planImport(
   if (missing.length > 0) return { planned: [], mistakes };
 
   const reader = new SaleReader(table, options);
-  const taken = await sales.takenIds(rows.flatMap(({ cells }) => cells.id ?? []));
+  const existing = await sales.getAll(rows.flatMap(({ cells }) => cells.id ?? []));
+  const taken = new Set(existing.map(({ id }) => id));
   const groupIds = new Set((await groups.list()).map(({ id }) => id));
   const rowById = new Map<string, number>();
   const planned = rows.flatMap((row) => {

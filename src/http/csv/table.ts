@@ -1,4 +1,5 @@
 import { parse } from 'csv-parse/sync';
+import type { Mistake } from '../../contract/types.js';
 import { isStorable } from '../../domain/ids.js';
 
 export const MAX_CSV_BYTES = 1_048_576;
@@ -8,13 +9,6 @@ const MAX_LINES = 5000;
 const MAX_COLUMNS = 200;
 const HEADER_WITHIN_CHARACTERS = 65_536;
 const MAX_ROWS_ABOVE_HEADER = 20;
-
-/** Rows are numbered as a spreadsheet shows them. */
-export interface Mistake {
-  row: number | null;
-  column: string | null;
-  message: string;
-}
 
 export interface Table<Field extends string> {
   /** Each field's header, as the file spells it. */

@@ -1,9 +1,7 @@
 import { DateTime, Info } from 'luxon';
+import { DATE_ORDERS, type DateOrder } from '../../contract/schemas/sheets.js';
 import { instantOf } from '../../domain/local-time.js';
 import { CellError } from './table.js';
-
-export const DATE_ORDERS = ['ymd', 'dmy', 'mdy'] as const;
-export type DateOrder = (typeof DATE_ORDERS)[number];
 
 interface Day {
   year: number;

@@ -1,19 +1,16 @@
-import Type from 'typebox';
 import type { Order } from '../../domain/order.js';
 import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
-import type { Api } from '../api.js';
+import type { Providers } from '../../payments/providers.js';
 import { preferredWaitMs } from '../headers.js';
 import { unlessRefused } from '../problems.js';
-import { PageOf, PreferHeader, pageQuery, Slug, Strict, Ulid, viewPage } from '../schemas/common.js';
-import { Details, OrderView, viewOrder } from '../schemas/order.js';
-import { WAITING } from '../timeouts.js';
+import type { Request, Router } from '../router.js';
+import { viewPage } from '../views/common.js';
+import { viewOwnPlace } from '../views/line.js';
+import { viewOrder } from '../views/order.js';
 
 const MAX_DETAILS_BYTES = 8192;
-
-export const BUYER = { tags: ['Buyer'], security: [{ buyer: [] }] };
-export const OwnOrderParams = Type.Object({ saleId: Slug, orderId: Ulid });
 
 /** Goes on with the sale. One that this instance knows costs no wait. */
 export function inSale<Result>(
@@ -25,56 +22,46 @@ export function inSale<Result>(
   return known ? act(known) : catalog.find(saleId).then((sale) => (sale ? act(sale) : NO_SUCH_SALE));
 }
 
-export function buyerOrderRoutes(api: Api, { catalog, ownOrders }: Pick<Engine, 'catalog' | 'ownOrders'>): void {
-  const one = { ...BUYER, params: OwnOrderParams, response: { 200: OrderView } };
-  const many = { ...BUYER, response: { 200: PageOf(OrderView) } };
-
+export function buyerOrderRoutes(router: Router, { catalog, ownOrders }: Pick<Engine, 'catalog' | 'ownOrders'>): void {
   const viewOne = async (saleId: string, act: (sale: Sale) => Promise<Order | Refusal>) =>
     unlessRefused(await inSale(catalog, saleId, act), viewOrder);
 
-  api.get(
-    '/v1/orders',
-    { schema: { ...many, summary: 'List own recorded orders', querystring: Type.Object(pageQuery('timeAndUlid')) } },
-    async ({ buyerId, query }) => viewPage(await ownOrders.list(buyerId, query), viewOrder),
+  router.add('listOwnOrders', async ({ buyerId, query }) => viewPage(await ownOrders.list(buyerId, query), viewOrder));
+
+  router.add('listOwnOrdersInSale', ({ buyerId, params, query }) =>
+    inSale(catalog, params.saleId, async (sale) => viewPage(await ownOrders.listIn(sale, buyerId, query), viewOrder)),
   );
 
-  api.get(
-    '/v1/sales/:saleId/orders',
-    {
-      schema: {
-        ...many,
-        summary: 'List own orders in a sale, queued ones too',
-        params: Type.Object({ saleId: Slug }),
-        querystring: Type.Object(pageQuery('number')),
-      },
-    },
-    ({ buyerId, params, query }) =>
-      inSale(catalog, params.saleId, async (sale) => viewPage(await ownOrders.listIn(sale, buyerId, query), viewOrder)),
+  router.add('getOwnOrder', ({ buyerId, params, raw }) =>
+    viewOne(params.saleId, (sale) => ownOrders.get(sale, buyerId, params.orderId, preferredWaitMs(raw, 0))),
   );
 
-  api.get(
-    '/v1/sales/:saleId/orders/:orderId',
-    {
-      ...WAITING,
-      schema: { ...one, summary: 'Read an own order, or wait while it is queued', headers: Type.Object(PreferHeader) },
-    },
-    ({ buyerId, params, raw }) =>
-      viewOne(params.saleId, (sale) => ownOrders.get(sale, buyerId, params.orderId, preferredWaitMs(raw, 0))),
-  );
+  const setDetails = ({ buyerId, params, body }: Request<'setDetails'>) =>
+    viewOne(params.saleId, (sale) => ownOrders.setDetails(sale, buyerId, params.orderId, body.details));
+  router.add('setDetails', setDetails, { bodyLimit: MAX_DETAILS_BYTES });
+  router.add('setDetailsByPatch', setDetails, { bodyLimit: MAX_DETAILS_BYTES });
 
-  api.patch(
-    '/v1/sales/:saleId/orders/:orderId',
-    {
-      bodyLimit: MAX_DETAILS_BYTES,
-      schema: { ...one, summary: 'Set the details of an own order', body: Strict({ details: Details }) },
-    },
-    ({ buyerId, params, body }) =>
-      viewOne(params.saleId, (sale) => ownOrders.setDetails(sale, buyerId, params.orderId, body.details)),
+  router.add('cancelOwnOrder', ({ buyerId, params }) =>
+    viewOne(params.saleId, (sale) => ownOrders.cancel(sale, buyerId, params.orderId)),
   );
+}
 
-  api.post(
-    '/v1/sales/:saleId/orders/:orderId/cancel',
-    { schema: { ...one, summary: 'Give up an own hold', body: Strict({}) } },
-    ({ buyerId, params }) => viewOne(params.saleId, (sale) => ownOrders.cancel(sale, buyerId, params.orderId)),
-  );
+export function standingRoute(
+  router: Router,
+  { catalog, clock, standings }: Pick<Engine, 'catalog' | 'clock' | 'standings'>,
+  providers: Providers,
+): void {
+  router.add('getStanding', async ({ buyerId, params: { saleId } }) => {
+    const standing = await inSale(catalog, saleId, (sale) => standings.get(sale, buyerId));
+    return unlessRefused(standing, ({ sale: { terms }, orders, places, allowance, limitedBy }) => ({
+      saleId,
+      buyerId,
+      orders: orders.map(viewOrder),
+      places: places.map((place) => viewOwnPlace(place, clock.now())),
+      allowance,
+      limitedBy,
+      askFor: terms.askFor,
+      payWith: providers.taking(terms.price).map(({ name }) => name),
+    }));
+  });
 }

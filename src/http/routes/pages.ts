@@ -1,10 +1,10 @@
 import files from '@fastify/static';
-import type { Static } from 'typebox';
-import type { Api } from '../api.js';
+import type { FastifyInstance } from 'fastify';
+import type { PageConfig } from '../../contract/types.js';
 import { pagesFolder } from '../pages.js';
-import { PageConfig } from '../schemas/common.js';
+import type { Router } from '../router.js';
 
-function serve(api: Api, prefix: string, root: string) {
+function serve(api: FastifyInstance, prefix: string, root: string) {
   return api.register(files, {
     root,
     prefix,
@@ -28,16 +28,13 @@ function serve(api: Api, prefix: string, root: string) {
   });
 }
 
-export async function pageRoutes(api: Api, config: Static<typeof PageConfig>): Promise<void> {
-  const schema = {
-    tags: ['Public'],
-    summary: "Read what the buyer's page needs to sign a buyer in",
-    response: { 200: PageConfig },
-  };
-  api.get('/v1/config', { schema }, (_request, reply) =>
-    reply.header('cache-control', 'public, max-age=10').send(config),
-  );
-  api.get('/admin', { schema: { hide: true } }, (_request, reply) => reply.redirect('admin/'));
+export async function pageRoutes(router: Router, config: PageConfig): Promise<void> {
+  const { api } = router;
+  router.add('getConfig', (_request, reply) => {
+    reply.header('cache-control', 'public, max-age=10');
+    return config;
+  });
+  api.get('/admin', (_request, reply) => reply.redirect('admin/'));
   await serve(api, '/', pagesFolder('shop'));
   await serve(api, '/admin/', pagesFolder('console'));
   if (config.demo) await serve(api, '/demo/', pagesFolder('demo'));

@@ -1,29 +1,20 @@
 import { hash } from 'node:crypto';
 import type { FastifyReply } from 'fastify';
-import Type, { type Static } from 'typebox';
+import type { QueryOf } from '../../contract/operations.js';
+import { choicesFrom } from '../../domain/group.js';
 import { pageOf } from '../../domain/page.js';
-import { NO_SUCH_SALE } from '../../domain/refusal.js';
-import { SALE_STATES, type Sale, stateOf } from '../../domain/sale.js';
+import { Refusal } from '../../domain/refusal.js';
+import { oldestFirst, type Sale, stateOf } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Providers } from '../../payments/providers.js';
-import type { Api } from '../api.js';
-import { PageOf, pageQuery, Slug, Time } from '../schemas/common.js';
-import { PublicSale, viewPublicSale } from '../schemas/sale.js';
+import { type Router, type Sent, sent } from '../router.js';
+import { viewSale } from '../views/sale.js';
 
 const MAX_CACHED_BYTES = 16 * 1024 * 1024;
 /** A sale's state also changes with the time alone. */
 const CACHE_MS = 100;
 
-const Filters = Type.Object({
-  sku: Type.Optional(Type.Array(Type.String())),
-  state: Type.Optional(Type.Array(Type.Enum(SALE_STATES, { type: 'string' }))),
-  groupId: Type.Optional(Slug),
-  startsAfter: Type.Optional(Time),
-  startsBefore: Type.Optional(Time),
-  ...pageQuery('ulid'),
-});
-
-function matches(sale: Sale, now: number, filters: Static<typeof Filters>): boolean {
+function matches(sale: Sale, now: number, filters: QueryOf<'listSales'>): boolean {
   const { sku, state, groupId, startsAfter, startsBefore, after = '' } = filters;
   const { terms } = sale;
   return (
@@ -39,21 +30,28 @@ function matches(sale: Sale, now: number, filters: Static<typeof Filters>): bool
 
 /** Served from memory. However often the crowd refreshes, neither Redis nor the database hears of it. */
 export function publicSaleRoutes(
-  api: Api,
+  router: Router,
   { catalog, clock }: Pick<Engine, 'catalog' | 'clock'>,
   providers: Providers,
 ): void {
-  const viewSale = (sale: Sale, now: number) =>
-    viewPublicSale(
+  const viewOne = (sale: Sale, now: number) =>
+    viewSale(
       sale,
       now,
       providers.taking(sale.terms.price).map(({ name }) => name),
       catalog.groupOf(sale) ?? null,
     );
+  const viewMany = (sales: Sale[], limit: number, now: number) =>
+    pageOf(
+      sales,
+      limit,
+      (sale) => viewOne(sale, now),
+      (sale) => sale.uid,
+    );
   const cache = new Map<string, { body: Buffer; etag: string }>();
   let cached = { version: -1, until: 0, bytes: 0 };
 
-  function sendCached(reply: FastifyReply, key: string, view: (now: number) => unknown): FastifyReply {
+  function sendCached<View>(reply: FastifyReply, key: string, view: (now: number) => View): Sent<View> {
     const now = clock.now();
     if (cached.version !== catalog.version || now >= cached.until || cached.bytes > MAX_CACHED_BYTES) {
       cache.clear();
@@ -68,46 +66,28 @@ export function publicSaleRoutes(
     }
     reply.header('cache-control', 'public, max-age=1').header('etag', entry.etag);
     // `includes` also finds the tag in a list, and in the weak form that a compressing proxy gives it.
-    if (reply.request.headers['if-none-match']?.includes(entry.etag)) return reply.code(304).send();
-    return reply.type('application/json; charset=utf-8').send(entry.body);
+    if (reply.request.headers['if-none-match']?.includes(entry.etag)) return sent(reply.code(304).send());
+    return sent(reply.type('application/json; charset=utf-8').send(entry.body));
   }
 
-  api.get(
-    '/v1/sales',
-    {
-      schema: {
-        summary: 'List public sales',
-        tags: ['Public'],
-        querystring: Filters,
-        response: { 200: PageOf(PublicSale) },
-      },
-    },
-    ({ query }, reply) => {
-      sendCached(reply, JSON.stringify(query), (now) =>
-        pageOf(
-          catalog.all().filter((sale) => matches(sale, now, query)),
-          query.limit,
-          (sale) => viewSale(sale, now),
-          (sale) => sale.uid,
-        ),
-      );
-    },
+  router.add('listSales', ({ query }, reply) =>
+    sendCached(reply, JSON.stringify(query), (now) => {
+      const found = catalog.all().filter((sale) => matches(sale, now, query));
+      return viewMany(found, query.limit, now);
+    }),
   );
 
-  api.get(
-    '/v1/sales/:saleId',
-    {
-      schema: {
-        summary: 'Read a public or unlisted sale',
-        tags: ['Public'],
-        params: Type.Object({ saleId: Slug }),
-        response: { 200: PublicSale },
-      },
-    },
-    async ({ params }, reply) => {
-      const sale = await catalog.find(params.saleId);
-      if (!sale || sale.terms.visibility === 'draft') return NO_SUCH_SALE;
-      return sendCached(reply, sale.id, (now) => viewSale(sale, now));
-    },
-  );
+  router.add('getSale', async ({ params }, reply) => {
+    const sale = await catalog.findShown(params.saleId);
+    return sale instanceof Refusal ? sale : sendCached(reply, sale.id, (now) => viewOne(sale, now));
+  });
+
+  router.add('listChoices', async ({ params, query: { limit, after = '' } }, reply) => {
+    const sale = await catalog.findShown(params.saleId);
+    if (sale instanceof Refusal) return sale;
+    return sendCached(reply, `${sale.id} ${limit} ${after}`, (now) => {
+      const later = choicesFrom(sale, catalog.membersWith(sale)).filter(({ uid }) => uid > after);
+      return viewMany(later.sort(oldestFirst), limit, now);
+    });
+  });
 }

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import escapeHtml from 'escape-html';
+import type { FastifyInstance } from 'fastify';
 import Type from 'typebox';
 import { toDecimal } from '../../domain/money.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Bill, Sandbox } from '../../payments/providers/sandbox.js';
-import type { Api } from '../api.js';
 import { takeRawBodies } from '../raw-bodies.js';
 
 const STYLE = `
@@ -45,20 +45,22 @@ function page({ title, amount, returnUrl }: Bill, isOpen: boolean, lang: keyof t
     <a href="${escapeHtml(returnUrl)}">${words.back}</a></main></html>`;
 }
 
+type WithBill = { Querystring: { bill: string } };
+
 /** The demo's pay page. Needs a scope of its own, since it takes a form. */
-export function sandboxRoutes(api: Api, sandbox: Sandbox): void {
-  const schema = { hide: true, querystring: Type.Object({ bill: Type.String() }) };
+export function sandboxRoutes(api: FastifyInstance, sandbox: Sandbox): void {
+  const schema = { querystring: Type.Object({ bill: Type.String() }) };
   const noSuchBill = new Refusal('not_found', 'This link to the sandbox is damaged. Ask for a new way to pay.');
   const bytesOf = takeRawBodies(api);
 
-  api.get('/sandbox', { schema }, async ({ query, headers }, reply) => {
+  api.get<WithBill>('/sandbox', { schema }, async ({ query, headers }, reply) => {
     const bill = sandbox.readBill(query.bill);
     if (!bill) return noSuchBill;
     reply.headers({ 'content-security-policy': POLICY, 'cache-control': 'no-store' }).type('text/html; charset=utf-8');
     return page(bill, sandbox.isOpen(bill), /^zh/i.test(headers['accept-language'] ?? '') ? 'zh-CN' : 'en');
   });
 
-  api.post('/sandbox', { schema }, async ({ query, body }, reply) => {
+  api.post<WithBill>('/sandbox', { schema }, async ({ query, body }, reply) => {
     const bill = sandbox.readBill(query.bill);
     if (!bill) return noSuchBill;
     await sandbox.pay(bill, String(bytesOf(body)) !== 'notice=lose');

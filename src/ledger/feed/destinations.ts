@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Destination } from '../../domain/destination.js';
 import type { Dialect } from '../dialects/dialect.js';
+import { noteRequest } from '../requests.js';
 
 /** `version` counts the operator's changes, so that a worker's progress cannot undo a replay or a pause. */
 export type Versioned = Destination & { version: number };
@@ -31,14 +32,21 @@ export class Destinations {
   }
 
   /** Leaves alone one that has the id already. */
-  async add(destination: Destination): Promise<void> {
+  async add(destination: Destination, key?: string): Promise<void> {
     const { db, orUpdate } = this.dialect;
-    await sql`insert into doorbuster_destinations (id, version, state) values (${destination.id}, 0, ${toState(destination)})
-      ${orUpdate('id', sql`version = doorbuster_destinations.version`)}`.execute(db);
+    await db.transaction().execute(async (tx) => {
+      await noteRequest(tx, key, [destination.id]);
+      await sql`insert into doorbuster_destinations (id, version, state) values (${destination.id}, 0, ${toState(destination)})
+      ${orUpdate('id', sql`version = doorbuster_destinations.version`)}`.execute(tx);
+    });
   }
 
   /** Makes the change that `edit` returns, if it returns one. */
-  change(id: string, edit: (current: Versioned) => Partial<Versioned> | undefined): Promise<Versioned | undefined> {
+  change(
+    id: string,
+    edit: (current: Versioned) => Partial<Versioned> | undefined,
+    key?: string,
+  ): Promise<Versioned | undefined> {
     const { db, forUpdate } = this.dialect;
     return db.transaction().execute(async (tx) => {
       const row = await tx
@@ -49,6 +57,7 @@ export class Destinations {
         .executeTakeFirst();
       const change = row && edit(toDestination(row));
       if (!row || !change) return undefined;
+      await noteRequest(tx, key, [id]);
       const changed = { ...toDestination(row), ...change };
       await tx
         .updateTable('doorbuster_destinations')

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Entries } from '../../domain/draw.js';
 import type { Place } from '../../domain/line.js';
 import { type Page, type PageQuery, pageOf } from '../../domain/page.js';
+import { Entries } from '../../domain/shuffle.js';
 import type { Db } from '../tables.js';
 import { lineOf, toPlace } from './line-rows.js';
 

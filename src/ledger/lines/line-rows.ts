@@ -6,7 +6,16 @@ import type { Db, PlaceRow } from '../tables.js';
 
 export function toPlace(row: PlaceRow): Place {
   const { place, ticket, quantity, status } = row;
-  return { place, ticket, quantity, status, buyerId: row.buyer_id, orderId: row.order_id, joinedAt: row.joined_at };
+  return {
+    place,
+    ticket,
+    quantity,
+    status,
+    buyerId: row.buyer_id,
+    orderId: row.order_id,
+    joinedAt: row.joined_at,
+    key: row.request_key,
+  };
 }
 
 export function toPlaceRow(saleId: string, place: Place, firstPlace = place.place): PlaceRow {
@@ -20,14 +29,16 @@ export function toPlaceRow(saleId: string, place: Place, firstPlace = place.plac
     status: place.status,
     order_id: place.orderId,
     joined_at: place.joinedAt,
+    request_key: place.key,
   };
 }
 
 export const lineOf = (db: Db, saleId: string) => db.selectFrom('doorbuster_line').where('sale_id', '=', saleId);
 
-export const selectPlacesOf = ({ oneOf, byIndex }: Dialect, saleIds: string[], buyerIds: string[]) =>
+/** Without `saleIds`, in all sales. */
+export const selectPlacesOf = ({ oneOf, byIndex }: Dialect, saleIds: string[] | undefined, buyerIds: string[]) =>
   sql<PlaceRow>`select * from doorbuster_line ${byIndex('doorbuster_line_buyer')}
-    where ${oneOf('buyer_id', buyerIds)} and ${unindexed(oneOf('sale_id', saleIds))}`;
+    where ${oneOf('buyer_id', buyerIds)} ${saleIds ? sql`and ${unindexed(oneOf('sale_id', saleIds))}` : sql``}`;
 
 /** Selects from a line's places of one status. Conditions on the place, or an order, can follow. */
 export const fromPlaces = ({ byIndex }: Dialect, saleId: string, status: Place['status']) =>

@@ -1,19 +1,18 @@
 import { sql } from 'kysely';
 import { MAX_COMMIT_ENTRIES } from '../../domain/journal.js';
-import type { Place, Standing } from '../../domain/line.js';
+import type { OwnPlace } from '../../domain/line.js';
 import { groupBy } from '../../domain/page.js';
 import type { Line } from '../../domain/sale.js';
 import type { Dialect } from '../dialects/dialect.js';
+import { type BuyerQuery, saleIdsOf } from '../orders/holdings.js';
 import type { Reads } from '../reads.js';
 import type { PlaceRow } from '../tables.js';
 import { fromPlaces, selectPlacesOf, toPlace } from './line-rows.js';
 
 const MAX_LINES_REMEMBERED = 1000;
 
-export interface PlaceQuery {
-  saleId: string;
-  buyerId: string;
-}
+/** Gives a place its position. */
+type Finder = (place: OwnPlace) => OwnPlace;
 
 /** A line at one instant. */
 interface LineRow {
@@ -55,31 +54,38 @@ export class Positions {
     private readonly read: Reads,
   ) {}
 
-  /** Each buyer's latest place. Calls must not overlap. */
-  async standingsOf(queries: PlaceQuery[]): Promise<(Standing | undefined)[]> {
-    const { dialect } = this;
-    const saleIds = [...new Set(queries.map(({ saleId }) => saleId))];
+  /** Each buyer's latest place in each line. Calls must not overlap. */
+  async placesOf(queries: BuyerQuery[]): Promise<OwnPlace[][]> {
     const buyerIds = queries.map(({ buyerId }) => buyerId);
-    const front = sql`select place from doorbuster_line ${dialect.byIndex('doorbuster_line_status')}
-      where sale_id = s.id and status = 'waiting' order by place limit 1`;
-    const selectLines = sql`select id, uid, seq, line, (${front}) as front
-      from doorbuster_sales s where ${dialect.oneOf('id', saleIds)}`;
-    const selects = [selectPlacesOf(dialect, saleIds, buyerIds), selectLines].map((query) => query.compile(dialect.db));
-    const [places, lines] = (await dialect.send(dialect.db, selects)) as [PlaceRow[], LineRow[]];
-
-    const finders = new Map<string, (place: Place) => Standing>();
-    for (const line of lines) finders.set(line.id, await this.#finderFor(line));
+    const { rows } = await selectPlacesOf(this.dialect, saleIdsOf(queries), buyerIds).execute(this.dialect.db);
+    const finders = await this.#findersFor(rows.flatMap((row) => (row.status === 'waiting' ? row.sale_id : [])));
     const byBuyer = groupBy(
-      places.sort((a, b) => b.place - a.place),
+      rows.sort((a, b) => a.place - b.place),
       (row) => row.buyer_id,
     );
-    return queries.map(({ saleId, buyerId }) => {
-      const latest = byBuyer.get(buyerId)?.find((row) => row.sale_id === saleId);
-      return latest && finders.get(saleId)?.(toPlace(latest));
+    return queries.map(({ buyerId, saleIds }) => {
+      const own = (byBuyer.get(buyerId) ?? []).filter((row) => saleIds?.includes(row.sale_id) ?? true);
+      const latest = new Map(own.map((row) => [row.sale_id, row]));
+      return Array.from(latest, ([saleId, row]) => {
+        const place = { ...toPlace(row), saleId, position: null };
+        return finders.get(saleId)?.(place) ?? place;
+      });
     });
   }
 
-  async #finderFor(row: LineRow): Promise<(place: Place) => Standing> {
+  async #findersFor(saleIds: string[]): Promise<Map<string, Finder>> {
+    const { byIndex, db, oneOf } = this.dialect;
+    const finders = new Map<string, Finder>();
+    if (saleIds.length === 0) return finders;
+    const front = sql`select place from doorbuster_line ${byIndex('doorbuster_line_status')}
+      where sale_id = s.id and status = 'waiting' order by place limit 1`;
+    const select = sql<LineRow>`select id, uid, seq, line, (${front}) as front
+      from doorbuster_sales s where ${oneOf('id', [...new Set(saleIds)])}`;
+    for (const line of (await select.execute(db)).rows) finders.set(line.id, await this.#finderFor(line));
+    return finders;
+  }
+
+  async #finderFor(row: LineRow): Promise<Finder> {
     const line: Line = JSON.parse(row.line);
     // A place that has been dealt has no position until all have been.
     const isUndrawn = line.draw?.drawnAt === null;
@@ -87,8 +93,8 @@ export class Positions {
     const gaps = isUndrawn || row.front === null ? [] : await this.#gapsFrom(front, row, line);
     const passedGaps = countBelow(gaps, front);
     return (place) => {
-      if (place.status !== 'waiting') return { ...place, position: null };
-      if (isUndrawn) return { ...place, status: 'entered', position: null };
+      if (place.status !== 'waiting') return place;
+      if (isUndrawn) return { ...place, status: 'entered' };
       const gapsAhead = countBelow(gaps, place.place) - passedGaps;
       return { ...place, position: place.place <= front ? 1 : place.place - front - gapsAhead + 1 };
     };

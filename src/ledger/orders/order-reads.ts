@@ -1,10 +1,11 @@
 import { sql } from 'kysely';
 import { type Attempt, buyerKey, type Order, type OrderRef, type OrderStatus } from '../../domain/order.js';
-import { groupBy, type Page, type PageQuery, pageOf } from '../../domain/page.js';
+import { type Page, type PageQuery, pageOf } from '../../domain/page.js';
 import type { Grace } from '../../domain/payment.js';
 import type { Dialect } from '../dialects/dialect.js';
 import type { Db, OrderRow } from '../tables.js';
-import { fromOrdersOf, selectAliased, selectByKeys, selectOrders, toOrder, unindexed } from './order-rows.js';
+import { answerFromOrders } from './holdings.js';
+import { selectAliased, selectByKeys, selectOrders, toOrder, unindexed } from './order-rows.js';
 
 export interface OrderQuery extends PageQuery {
   status?: OrderStatus | undefined;
@@ -16,10 +17,6 @@ export interface OwnOrdersQuery extends PageQuery {
   buyerId: string;
   saleId?: string;
 }
-
-/** A buyer with many more orders than this is paged by the database, and not along with the others. */
-const ROWS_A_BUYER = 20;
-const SPARE_ROWS = 200;
 
 const byNumber = (rows: OrderRow[], limit: number) => pageOf(rows, limit, toOrder, (row) => String(row.number));
 const byTime = (rows: OrderRow[], limit: number) =>
@@ -39,7 +36,7 @@ function pageFrom(rows: OrderRow[], { saleId, limit, after }: OwnOrdersQuery): P
     const start = timeAndId(after);
     return byTime(rows.filter((row) => compareTimes(row, start) > 0).sort(compareTimes), limit);
   }
-  const later = rows.filter((row) => row.sale_id === saleId && row.number > Number(after ?? 0));
+  const later = rows.filter((row) => row.number > Number(after ?? 0));
   return byNumber(
     later.sort((a, b) => a.number - b.number),
     limit,
@@ -97,21 +94,9 @@ export class OrderReads {
   }
 
   /** A page for each query, as a rule with one read. */
-  async ofBuyers(queries: OwnOrdersQuery[]): Promise<Page<Order>[]> {
-    const pages = new Map<OwnOrdersQuery, Page<Order>>();
-    for (let left = queries; left.length > 0; left = left.filter((query) => !pages.has(query))) {
-      const limit = left.length * ROWS_A_BUYER + SPARE_ROWS;
-      const rows = await this.#rowsOfBuyers(left, limit);
-      // The last buyer's rows may go on, and later buyers' are still to come.
-      const cutOff = rows[limit - 1]?.buyer_id;
-      const byBuyer = groupBy(rows, (row) => row.buyer_id);
-      for (const query of left) {
-        const own = byBuyer.get(query.buyerId);
-        if (query.buyerId === cutOff) pages.set(query, await this.#ofBuyer(query));
-        else if (own || cutOff === undefined) pages.set(query, pageFrom(own ?? [], query));
-      }
-    }
-    return queries.map((query) => pages.get(query) as Page<Order>);
+  ofBuyers(queries: OwnOrdersQuery[]): Promise<Page<Order>[]> {
+    const scoped = queries.map((query) => ({ ...query, saleIds: query.saleId ? [query.saleId] : undefined }));
+    return answerFromOrders(this.dialect, this.db, scoped, pageFrom, (query) => this.#ofBuyer(query));
   }
 
   /**
@@ -131,18 +116,6 @@ export class OrderReads {
       .where('expires_at', '<=', endedBy);
     if (exceptSaleIds.length > 0) query = query.where(unindexed(sql`not (${oneOf('sale_id', exceptSaleIds)})`));
     return query.where(sql<boolean>`(${awaited} limit 1) is null`).orderBy('expires_at').limit(limit).execute();
-  }
-
-  async #rowsOfBuyers(queries: OwnOrdersQuery[], limit: number): Promise<OrderRow[]> {
-    const { dialect } = this;
-    const saleIds = queries.flatMap(({ saleId }) => saleId ?? []);
-    const inSales =
-      saleIds.length === queries.length
-        ? sql`and ${unindexed(dialect.oneOf('sale_id', [...new Set(saleIds)]))}`
-        : sql``;
-    const buyerIds = queries.map(({ buyerId }) => buyerId);
-    const select = sql<OrderRow>`select * ${fromOrdersOf(dialect, buyerIds)} ${inSales} order by buyer_id limit ${limit}`;
-    return (await select.execute(this.db)).rows;
   }
 
   async #ofBuyer(query: OwnOrdersQuery): Promise<Page<Order>> {

@@ -6,6 +6,7 @@ import { type NewSale, noSuchGroup, START } from '../../domain/sale.js';
 import { Writes } from '../commit/writes.js';
 import type { Dialect } from '../dialects/dialect.js';
 import { Reads } from '../reads.js';
+import { noteRequest } from '../requests.js';
 import { retrying } from '../retrying.js';
 import type { Db, SaleRow } from '../tables.js';
 import { selectGroups } from './groups.js';
@@ -36,10 +37,20 @@ function begin({ id, shards, terms, stock }: NewSale, uid: string, now: number):
   return sale;
 }
 
-export async function insertSales(dialect: Dialect, tx: Db, sales: NewSale[]): Promise<Committed[] | Refusal> {
+export async function insertSales(
+  dialect: Dialect,
+  tx: Db,
+  sales: NewSale[],
+  key?: string,
+): Promise<Committed[] | Refusal> {
   for (const groupId of new Set(sales.map(({ terms }) => terms.groupId))) {
     if (groupId && !(await selectGroups(tx).where('id', '=', groupId).executeTakeFirst())) return noSuchGroup(groupId);
   }
+  await noteRequest(
+    tx,
+    key,
+    sales.map(({ id }) => id),
+  );
   const now = await new Reads(dialect, tx).now();
   // Sales are listed by uid, and these should be listed as they were given.
   const uids = sales.map(() => newId(now)).sort();
@@ -57,9 +68,11 @@ export async function insertSales(dialect: Dialect, tx: Db, sales: NewSale[]): P
 }
 
 /** All or none. New sales have no row to lock, so this is a transaction of its own. */
-export async function createSales(dialect: Dialect, sales: NewSale[]): Promise<Committed[] | Refusal> {
+export async function createSales(dialect: Dialect, sales: NewSale[], key?: string): Promise<Committed[] | Refusal> {
   try {
-    return await retrying(dialect, () => dialect.db.transaction().execute((tx) => insertSales(dialect, tx, sales)));
+    return await retrying(dialect, () =>
+      dialect.db.transaction().execute((tx) => insertSales(dialect, tx, sales, key)),
+    );
   } catch (error) {
     if (dialect.faultOf(error) !== 'duplicate') throw error;
     const which = sales.length === 1 ? `the id "${sales[0]?.id}"` : 'one of these ids';

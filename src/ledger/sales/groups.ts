@@ -4,6 +4,7 @@ import { LIVE_STATUSES } from '../../domain/order.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Dialect } from '../dialects/dialect.js';
 import { fromOrdersOf, hasStatus } from '../orders/order-rows.js';
+import { noteRequest } from '../requests.js';
 import type { Db } from '../tables.js';
 
 export const selectGroups = (db: Db) =>
@@ -32,12 +33,15 @@ export class Groups {
     return selectGroups(this.dialect.db).where('id', '=', id).executeTakeFirst();
   }
 
-  async create({ id, title, limitPerBuyer }: Group): Promise<Group | Refusal> {
+  async create({ id, title, limitPerBuyer }: Group, key?: string): Promise<Group | Refusal> {
     try {
-      await this.dialect.db
-        .insertInto('doorbuster_groups')
-        .values({ id, title, limit_per_buyer: limitPerBuyer, limited_at: 0 })
-        .execute();
+      await this.dialect.db.transaction().execute(async (tx) => {
+        await noteRequest(tx, key, [id]);
+        await tx
+          .insertInto('doorbuster_groups')
+          .values({ id, title, limit_per_buyer: limitPerBuyer, limited_at: 0 })
+          .execute();
+      });
       return { id, title, limitPerBuyer };
     } catch (error) {
       if (this.dialect.faultOf(error) !== 'duplicate') throw error;

@@ -8,10 +8,10 @@ import {
   closeOrLookUp,
   type Notice,
   type Paid,
+  type PaymentState,
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
-  type Standing,
 } from '../provider.js';
 import { beijingTime, FIFTEEN_DAYS_MS, MINUTE_MS, objectToAllButYuan, SHORTEST_MS, subjectOf } from './china.js';
 
@@ -108,7 +108,7 @@ export class Alipay implements Provider {
     return paid ? { ...paid, paymentId: form.out_trade_no ?? '', mark: form.passback_params } : { state: 'other' };
   }
 
-  async lookUp({ id }: Payment): Promise<Standing> {
+  async lookUp({ id }: Payment): Promise<PaymentState> {
     try {
       const trade = await this.#call('query', { out_trade_no: id });
       return paidOf(trade) ?? { state: trade.trade_status === 'TRADE_CLOSED' ? 'closed' : 'open' };
@@ -118,7 +118,7 @@ export class Alipay implements Provider {
     }
   }
 
-  close(payment: Payment): Promise<Standing> {
+  close(payment: Payment): Promise<PaymentState> {
     return closeOrLookUp(this.#call('close', { out_trade_no: payment.id }), () => this.lookUp(payment));
   }
 

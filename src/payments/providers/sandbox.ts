@@ -5,10 +5,10 @@ import {
   type CheckoutRequest,
   type Notice,
   type Paid,
+  type PaymentState,
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
-  type Standing,
 } from '../provider.js';
 
 /** All that the pay page needs travels in its link, signed, so that the link still works after a restart. */
@@ -23,7 +23,7 @@ export class Sandbox implements Provider {
   readonly replies = PLAIN_REPLIES;
   /** This server's own address, known once it listens. */
   notifyUrl = '';
-  readonly #standings = new Map<string, Standing>();
+  readonly #standings = new Map<string, PaymentState>();
 
   constructor(private readonly secret: string) {}
 
@@ -66,11 +66,11 @@ export class Sandbox implements Provider {
     return Date.now() - sentAt < STALE_MS ? notice : { state: 'forged' };
   }
 
-  async lookUp({ id }: Payment): Promise<Standing> {
+  async lookUp({ id }: Payment): Promise<PaymentState> {
     return this.#standings.get(id) ?? { state: 'open' };
   }
 
-  async close(payment: Payment): Promise<Standing> {
+  async close(payment: Payment): Promise<PaymentState> {
     if (!this.#standings.has(payment.id)) this.#remember(payment.id, { state: 'closed' });
     return this.lookUp(payment);
   }
@@ -80,7 +80,7 @@ export class Sandbox implements Provider {
     return true;
   }
 
-  #remember(paymentId: string, standing: Standing): void {
+  #remember(paymentId: string, standing: PaymentState): void {
     if (this.#standings.size >= MAX_REMEMBERED) this.#standings.delete(this.#standings.keys().next().value ?? '');
     this.#standings.set(paymentId, standing);
   }

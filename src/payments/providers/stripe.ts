@@ -7,10 +7,10 @@ import {
   closeOrLookUp,
   type Notice,
   type Paid,
+  type PaymentState,
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
-  type Standing,
 } from '../provider.js';
 import { fromStripe, objectToAmount, toStripe } from './stripe-amounts.js';
 
@@ -116,7 +116,7 @@ export class Stripe implements Provider {
     return paid ? { ...paid, paymentId: session.client_reference_id ?? '', mark } : { state: 'other' };
   }
 
-  async lookUp({ checkout }: Payment): Promise<Standing> {
+  async lookUp({ checkout }: Payment): Promise<PaymentState> {
     const session = await this.#sdk.checkout.sessions.retrieve(checkout?.handle ?? '', { expand: ['payment_intent'] });
     const intent = session.payment_intent as Sdk.PaymentIntent | null;
     // A delayed method leaves the session complete and unpaid, both while it runs and after it has failed.
@@ -125,7 +125,7 @@ export class Stripe implements Provider {
     return paidOf(session) ?? { state: session.status === 'expired' || hasFailed ? 'closed' : 'open' };
   }
 
-  close(payment: Payment): Promise<Standing> {
+  close(payment: Payment): Promise<PaymentState> {
     return closeOrLookUp(this.#sdk.checkout.sessions.expire(payment.checkout?.handle ?? ''), () =>
       this.lookUp(payment),
     );

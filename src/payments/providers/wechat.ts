@@ -6,8 +6,8 @@ import {
   closeOrLookUp,
   type Notice,
   type Paid,
+  type PaymentState,
   type Provider,
-  type Standing,
 } from '../provider.js';
 import { beijingTime, MINUTE_MS, objectToAllButYuan, SHORTEST_MS, subjectOf } from './china.js';
 import { type Sealed, WechatClient, WechatError, type WechatOptions } from './wechat-client.js';
@@ -98,7 +98,7 @@ export class Wechat implements Provider {
     return paid ? { ...paid, paymentId: transaction.out_trade_no, mark: transaction.attach } : { state: 'other' };
   }
 
-  async lookUp({ id }: Payment): Promise<Standing> {
+  async lookUp({ id }: Payment): Promise<PaymentState> {
     const transaction = await this.#client.call<Transaction>(
       'GET',
       `${BY_OUR_NUMBER}/${id}?mchid=${this.options.merchantId}`,
@@ -108,7 +108,7 @@ export class Wechat implements Provider {
     return paidOf(transaction) ?? { state: isOver ? 'closed' : 'open' };
   }
 
-  close(payment: Payment): Promise<Standing> {
+  close(payment: Payment): Promise<PaymentState> {
     const closing = this.#client.call('POST', `${BY_OUR_NUMBER}/${payment.id}/close`, {
       mchid: this.options.merchantId,
     });

@@ -1,0 +1,46 @@
+import Type from 'typebox';
+import { pageQuery } from '../building.js';
+import { Actor } from '../schemas/event.js';
+import { Group, GroupDraft, GroupEdit, GroupPage } from '../schemas/group.js';
+import { PlacePage, PlaceStatus } from '../schemas/line.js';
+import { Activity, Audit, JournalPage } from '../schemas/reports.js';
+import { AdminSale, AdminSalePage, SaleDraft, SaleEdit, StockChange } from '../schemas/sale.js';
+import { ImportedSales, ImportQuery } from '../schemas/sheets.js';
+import { CREATED, KEYED, type SomeOperations } from './operation.js';
+
+export const SALE_OPERATIONS = {
+  createSale: { summary: 'Create a sale', headers: KEYED, body: SaleDraft, reply: AdminSale, statuses: CREATED },
+  listAdminSales: { summary: 'List all sales', query: Type.Object(pageQuery('ulid')), reply: AdminSalePage },
+  getAdminSale: { summary: 'Read a sale', reply: AdminSale },
+  editSale: { summary: 'Edit, pause or resume a sale. Existing orders stand.', body: SaleEdit, reply: AdminSale },
+  changeStock: { summary: 'Add or remove stock', headers: KEYED, body: StockChange, reply: AdminSale },
+  listJournal: {
+    summary: 'Read every change to a sale and its orders',
+    query: Type.Object({ actor: Type.Optional(Actor), ...pageQuery('number') }),
+    reply: JournalPage,
+  },
+  getActivity: {
+    summary: 'Watch a sale: counts over time, refusals and the queue',
+    query: Type.Object({ seconds: Type.Optional(Type.Integer({ minimum: 60, maximum: 31_536_000, default: 300 })) }),
+    reply: Activity,
+  },
+  auditSale: { summary: 'Recount a sale from its orders, journal and gate', reply: Audit },
+  listLine: {
+    summary: 'List the line of a sale, in order',
+    query: Type.Object({ status: Type.Optional(PlaceStatus), ...pageQuery('number') }),
+    reply: PlacePage,
+  },
+  importSales: {
+    summary: 'Make sales from a CSV file, all or none',
+    description: 'The body is the file. A 400 lists `errors`, each with `row`, `column` and `message`.',
+    query: ImportQuery,
+    headers: KEYED,
+    body: 'application/octet-stream',
+    reply: ImportedSales,
+    statuses: { ...CREATED, 200: 'A preview' },
+  },
+  createGroup: { summary: 'Create a group', headers: KEYED, body: GroupDraft, reply: Group, statuses: CREATED },
+  listGroups: { summary: 'List groups, by id', query: Type.Object(pageQuery('slug')), reply: GroupPage },
+  getGroup: { summary: 'Read a group', reply: Group },
+  editGroup: { summary: 'Edit a group. Existing orders stand.', body: GroupEdit, reply: Group },
+} satisfies SomeOperations;

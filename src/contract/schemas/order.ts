@@ -1,0 +1,65 @@
+import Type, { type Static } from 'typebox';
+import { ORDER_STATUSES } from '../../domain/order.js';
+import { Choice, JsonObject, Nullable, named, PageOf, Strict } from '../building.js';
+import { BuyerId, Money, Quantity, Slug, Time, Ulid } from './common.js';
+import { Payment } from './payment.js';
+
+export const OrderStatus = named('OrderStatus', Choice(ORDER_STATUSES));
+export type OrderStatus = Static<typeof OrderStatus>;
+
+const Details = Nullable(named('Details', JsonObject("The buyer's answers, such as an address")));
+
+export const Order = named(
+  'Order',
+  Type.Object({
+    id: Ulid,
+    saleId: Slug,
+    sku: Nullable(Type.String()),
+    title: Type.String(),
+    buyerId: BuyerId,
+    quantity: Type.Integer(),
+    unitPrice: Money,
+    total: Money,
+    status: OrderStatus,
+    reason: Nullable(
+      Type.String({
+        description:
+          'Why it failed: an error code, or `too_many_orders`. Or else `cancelled_by_buyer` or `cancelled_by_admin`.',
+      }),
+    ),
+    createdAt: Time,
+    expiresAt: Nullable(Time),
+    confirmedAt: Nullable(Time),
+    details: Details,
+  }),
+);
+export type Order = Static<typeof Order>;
+export const OrderPage = PageOf('OrderPage', Order);
+
+export const AdminOrder = named('AdminOrder', Type.Object({ ...Order.properties, payments: Type.Array(Payment) }));
+export type AdminOrder = Static<typeof AdminOrder>;
+
+export const Purchase = named(
+  'Purchase',
+  Strict({
+    quantity: Type.Optional(Quantity),
+    unitAmount: Type.Optional(
+      Type.Integer({
+        minimum: 0,
+        description: 'The `price.amount` that the buyer saw. At any other, nothing is bought.',
+      }),
+    ),
+  }),
+);
+export type Purchase = Static<typeof Purchase>;
+
+export const DetailsChange = named('DetailsChange', Strict({ details: Details }));
+
+export const RefundRequest = named(
+  'RefundRequest',
+  Strict({
+    restock: Type.Optional(
+      Type.Boolean({ description: 'False takes the units out of the stock. The default is true.' }),
+    ),
+  }),
+);

@@ -1,0 +1,58 @@
+import Type, { type Static } from 'typebox';
+import { DEVICES, PAYMENT_STATUSES } from '../../domain/payment.js';
+import { Choice, Nullable, named, PageOf, Strict, Text } from '../building.js';
+import { Money, Slug, Time, Ulid } from './common.js';
+
+export const PaymentStatus = named('PaymentStatus', Choice(PAYMENT_STATUSES));
+export type PaymentStatus = Static<typeof PaymentStatus>;
+
+export const Payment = named(
+  'Payment',
+  Type.Object({
+    id: Ulid,
+    orderId: Ulid,
+    saleId: Slug,
+    provider: Type.String(),
+    reference: Type.String(),
+    amount: Money,
+    status: PaymentStatus,
+    reason: Nullable(Type.String({ description: 'Why the money goes back' })),
+    createdAt: Time,
+    managed: Type.Boolean({ description: 'False if the shop took the money itself, and so pays it back itself' }),
+    refundDueAt: Nullable(Time),
+    error: Nullable(Type.String({ description: 'Why the last call to the provider failed' })),
+  }),
+);
+export type Payment = Static<typeof Payment>;
+export const PaymentPage = PageOf('PaymentPage', Payment);
+
+export const PayRequest = named(
+  'PayRequest',
+  Strict({
+    provider: Type.Optional(Text(32, "One of the sale's `payWith`. The default is the first.")),
+    device: Type.Optional(named('Device', Choice(DEVICES, 'The default follows the User-Agent'))),
+    returnUrl: Type.Optional(Text(256, "Where the buyer goes afterwards. The default is the buyer's page.")),
+  }),
+);
+
+export const WayToPay = named(
+  'WayToPay',
+  Type.Object({
+    paymentId: Ulid,
+    provider: Type.String(),
+    type: Choice(['redirect', 'qr'], 'Send the buyer to `url`, or show it as a QR code'),
+    url: Type.String(),
+    amount: Money,
+    expiresAt: Time,
+  }),
+);
+export type WayToPay = Static<typeof WayToPay>;
+
+export const Confirmation = named(
+  'Confirmation',
+  Strict({
+    reference: Text(255, "The shop's own id for the payment. Sending it again changes nothing."),
+    provider: Type.Optional(Text(32, 'Who took the money. The default is "shop".')),
+    amount: Type.Optional(Money),
+  }),
+);

@@ -1,0 +1,23 @@
+/** The shapes that the API takes and gives, as types alone: importing them costs a page nothing. */
+export type { BuyerToken, Money, PageConfig } from './schemas/common.js';
+export type { Destination, WebhookWithSecret } from './schemas/destination.js';
+export type { Actor, Event, EventType } from './schemas/event.js';
+export type { Group } from './schemas/group.js';
+export type { Draw, DrawSummary, OwnPlace, Place, PlaceStatus } from './schemas/line.js';
+export type { AdminOrder, Order, OrderStatus, Purchase } from './schemas/order.js';
+export type { Payment, PaymentStatus, WayToPay } from './schemas/payment.js';
+export type { Problem } from './schemas/problem.js';
+export type { Activity, Audit, JournalEntry } from './schemas/reports.js';
+export type {
+  AdminSale,
+  Counts,
+  DetailField,
+  PlannedSale,
+  Sale,
+  SaleDraft,
+  SaleEdit,
+  SaleState,
+  Terms,
+} from './schemas/sale.js';
+export type { DateOrder, DecimalMark, Mistake } from './schemas/sheets.js';
+export type { Standing } from './schemas/standing.js';

@@ -1,0 +1,23 @@
+import { Refusal } from '../domain/refusal.js';
+import type { Parts } from './parts.js';
+
+/** Lets an operator's request that makes something be sent again, as after a lost reply. */
+export class Requests {
+  constructor(private readonly parts: Pick<Parts, 'ledger'>) {}
+
+  /** `make` must store the key with what it makes. If the key has made something already, that is given by `read`. */
+  async once<Made>(
+    key: string | undefined | Refusal,
+    make: (key?: string) => Promise<Made | Refusal>,
+    read: (ids: [string, ...string[]]) => Promise<Made | Refusal>,
+  ): Promise<Made | Refusal> {
+    if (key instanceof Refusal) return key;
+    if (key === undefined) return make();
+    const made = await make(key).catch((error: Error) => error);
+    // A repeat fails in some way, since its key cannot be stored twice.
+    const earlier = (made instanceof Refusal || made instanceof Error) && (await this.parts.ledger.madeBy(key));
+    if (earlier) return read(earlier as [string]);
+    if (made instanceof Error) throw made;
+    return made;
+  }
+}

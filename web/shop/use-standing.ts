@@ -1,0 +1,93 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { newKey, type Order, type OwnPlace, type Sale, type Standing } from '../../src/client/index.js';
+import { isLive } from '../../src/domain/order.js';
+import { usePolled } from '../common/poll.js';
+import { inBrowser } from '../common/storage.js';
+import type { Buyer } from './session.js';
+
+/** How long the button waits for the first answer. The server refuses what it must, so a rush need not wait longer. */
+const FIRST_ANSWER_MS = 1000;
+
+export const isInLine = (place?: OwnPlace) => place?.status === 'entered' || place?.status === 'waiting';
+
+/** Short for the few whose lot is about to change, and long for the crowd. */
+export function pauseFor(own?: Pick<Standing, 'orders' | 'places'>): number {
+  if (own?.orders.some(({ status }) => status === 'held')) return 2000;
+  if (own?.places.some(({ position }) => position !== null && position <= 200)) return 3000;
+  return own?.orders.length ? 5000 : 15_000;
+}
+
+/** How a buyer stands who has nothing yet. */
+function newcomerTo(saleId: string, sale: Sale | undefined): Standing {
+  return {
+    saleId,
+    buyerId: '',
+    orders: [],
+    places: [],
+    allowance: Math.min(sale?.limitPerBuyer ?? 0, sale?.group?.limitPerBuyer ?? Infinity),
+    limitedBy: 'sale',
+    askFor: sale?.askFor ?? [],
+    payWith: sale?.payWith ?? [],
+  };
+}
+
+function withOrder(standing: Standing, order: Order): Standing {
+  const unitsOf = (one?: Order) => (one && isLive(one.status) ? one.quantity : 0);
+  const before = standing.orders.find(({ id }) => id === order.id);
+  return {
+    ...standing,
+    orders: before ? standing.orders.map((one) => (one === before ? order : one)) : [order, ...standing.orders],
+    allowance: Math.max(0, standing.allowance + unitsOf(before) - unitsOf(order)),
+  };
+}
+
+function withPlace(standing: Standing, place: OwnPlace): Standing {
+  return { ...standing, places: [place, ...standing.places.filter(({ saleId }) => saleId !== place.saleId)] };
+}
+
+export type Own = ReturnType<typeof useStanding>;
+
+/** Where the buyer stands, as the server has it. Key the component by the buyer. With no buyer, nothing is asked. */
+export function useStanding(saleId: string, buyer: Buyer | undefined, sale: Sale | undefined) {
+  const { data, error, put, reload } = usePolled(async () => buyer?.client.getStanding({ saleId }), [], pauseFor);
+  const [hasWaited, setWaited] = useState(false);
+  const standing = data ?? newcomerTo(saleId, sale);
+  // A reply to a write can come long after the press that asked for it.
+  const latest = useRef(standing);
+  latest.current = standing;
+
+  useEffect(() => {
+    const timer = setTimeout(() => setWaited(true), FIRST_ANSWER_MS);
+    const onStorage = ({ key }: StorageEvent) => key === 'doorbuster.changed' && reload();
+    addEventListener('storage', onStorage);
+    return () => {
+      clearTimeout(timer);
+      removeEventListener('storage', onStorage);
+    };
+  }, []);
+
+  // These change where buyers stand at a stroke.
+  const turningPoints = sale && JSON.stringify([sale.draw, sale.state === 'ended', sale.limitPerBuyer, sale.group]);
+  const seen = useRef(turningPoints);
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== turningPoints) reload();
+    seen.current = turningPoints;
+  }, [turningPoints]);
+
+  function show(next: Standing) {
+    put(next);
+    inBrowser.set('changed', newKey());
+  }
+
+  return {
+    standing,
+    error,
+    isKnown: data !== undefined,
+    isLoading: buyer !== undefined && !data && !error && !hasWaited,
+    orders: standing.orders.filter((order) => order.saleId === saleId),
+    place: standing.places.find((place) => place.saleId === saleId),
+    reload,
+    putOrder: (order: Order) => show(withOrder(latest.current, order)),
+    putPlace: (place: OwnPlace) => show(withPlace(latest.current, place)),
+  };
+}
