@@ -1,5 +1,4 @@
 import type { Order } from '../../src/client/index.js';
-import { StatusTag } from './order-card.js';
 import { Link } from './router.js';
 import { Countdown } from './sale-parts.js';
 import { t } from './words.js';
@@ -9,10 +8,7 @@ export function OrderLink({ order }: { order: Order }) {
   const isHeld = order.status === 'held';
   return (
     <Link to={`?sale=${order.saleId}`} class={`card stack listed order ${order.status}`}>
-      <span class="row spread">
-        <strong>{(isHeld ? t.wonElsewhere : t.ownedElsewhere)(order.title)} ›</strong>
-        <StatusTag order={order} />
-      </span>
+      <strong>{(isHeld ? t.wonElsewhere : t.ownedElsewhere)(order.title)} ›</strong>
       {isHeld && <Countdown label={t.payWithin} to={Date.parse(order.expiresAt ?? '')} />}
     </Link>
   );
