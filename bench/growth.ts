@@ -10,7 +10,7 @@ const SLICE_SECONDS = 2;
 /** More would take the small sale far past its size. */
 const ROUNDS = 3;
 
-async function exportedLines(url: string): Promise<number> {
+export async function exportedLines(url: string): Promise<number> {
   let lines = 0;
   for await (const bytes of (await request(url, { headers: { authorization: `Bearer ${ADMIN_TOKEN}` } })).body) {
     for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) lines++;

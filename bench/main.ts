@@ -7,8 +7,10 @@ import { crowds } from './crowds.js';
 import { draw } from './draw.js';
 import { events } from './events.js';
 import { expiry } from './expiry.js';
+import { finance } from './finance.js';
 import { growth } from './growth.js';
 import type { Plan } from './load.js';
+import { pacing } from './pacing.js';
 import { paid } from './paid.js';
 import { reads } from './reads.js';
 import { SET_UPS, type SetUp } from './set-ups.js';
@@ -29,6 +31,8 @@ const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
   expiry,
   draw,
   events,
+  pacing,
+  finance,
 };
 
 const { values, positionals } = parseArgs({

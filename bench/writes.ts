@@ -42,8 +42,8 @@ async function openPayments({ runSql }: SetUp, saleId: string): Promise<void> {
     returnUrl: PUBLIC_URL,
   };
   await runSql(`insert into doorbuster_payments
-    (id, order_id, sale_id, provider, reference, amount, currency, status, created_at, managed, checkout, check_at)
-    select id, id, sale_id, 'stripe', id, unit_amount, currency, 'pending', created_at, 1, '${JSON.stringify(checkout)}', ${later}
+    (id, order_id, sale_id, provider, reference, amount, currency, status, created_at, dated_at, managed, checkout, check_at)
+    select id, id, sale_id, 'stripe', id, unit_amount, currency, 'pending', created_at, created_at, 1, '${JSON.stringify(checkout)}', ${later}
     from doorbuster_orders where sale_id = '${saleId}'`);
 }
 

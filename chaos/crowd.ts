@@ -112,8 +112,30 @@ export async function visit(stage: Stage, random: Random): Promise<void> {
   else if (answers.some(({ status }) => status !== 409)) await sleep(20);
 }
 
+/** All that is left, one unit, or a little money. */
+async function refund({ caller, history }: Stage, random: Random, orderId: string): Promise<void> {
+  const part = random.pick([{}, {}, { quantity: 1 }, { amount: { amount: 1 + random.below(90), currency: 'USD' } }]);
+  const call = {
+    method: 'POST',
+    path: `/v1/admin/orders/${orderId}/refund`,
+    body: { ...part, restock: random.percent(80) },
+    headers: { 'idempotency-key': `${random.seed}/${random.below(2 ** 30)}` },
+  } as const;
+  const { status, body, from, to } = await caller.insist(call, 3);
+  if (status === 200) history.refunds.push({ orderId, refundIds: body.refunds.map(({ id }: Json) => id), from, to });
+}
+
+/** In the provider's own console, perhaps while a refund of ours is on its way. */
+async function refundOutside({ caller, world: { provider } }: Stage, random: Random, orderId: string): Promise<void> {
+  const trade = [...provider.trades.values()].find(({ mark, state }) => state === 'paid' && mark?.includes(orderId));
+  if (!trade || provider.refundable(trade) === 0) return;
+  const id = provider.refundOutside(trade, Math.ceil(provider.refundable(trade) / (1 + random.below(3))));
+  await caller.insist({ method: 'POST', path: '/v1/payments/stripe/notify', ...provider.refundNotice(trade, id) });
+}
+
 /** One move of the operator. */
-export async function operate({ caller, history }: Stage, random: Random): Promise<void> {
+export async function operate(stage: Stage, random: Random): Promise<void> {
+  const { caller, history } = stage;
   const { id: saleId } = random.pick(history.sales);
   const path = `/v1/admin/sales/${saleId}`;
   const delta = random.percent(75) ? 1 + random.below(6) : -1 - random.below(3);
@@ -130,7 +152,6 @@ export async function operate({ caller, history }: Stage, random: Random): Promi
     for (const paused of [true, false]) await caller.insist({ method: 'PATCH', path, body: { paused } });
 
   const { body } = await caller.once({ method: 'GET', path: `${path}/orders?status=confirmed&limit=3` });
-  for (const { id } of body?.items ?? [])
-    await caller.once({ method: 'POST', path: `/v1/admin/orders/${id}/refund`, body: { restock: random.percent(80) } });
+  for (const { id } of body?.items ?? []) await (random.percent(25) ? refundOutside : refund)(stage, random, id);
   await sleep(100);
 }

@@ -76,9 +76,8 @@ async function settle(stage: Stage, complain: Complain): Promise<void> {
     (await read('orders')).every(
       ({ status, expires_at }) => status !== 'held' || Number(expires_at) > Date.now() + 3_600_000,
     ) &&
-    (await read('payments')).every(
-      ({ status, managed }) => !managed || (status !== 'pending' && status !== 'refund_due'),
-    );
+    (await read('payments')).every(({ status }) => status !== 'pending') &&
+    (await read('refunds')).every(({ status, managed }) => !managed || status === 'done');
   await until(() => sleep(200).then(isAtRest), PATIENCE_MS).catch(() =>
     complain('stranded: holds, payments or a draw never came to rest'),
   );
@@ -147,6 +146,7 @@ export async function runEpisode(
     sales: await read('sales'),
     orders: await read('orders'),
     payments: await read('payments'),
+    refunds: await read('refunds'),
     line: await read('line'),
     events,
     trades,

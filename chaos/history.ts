@@ -32,6 +32,8 @@ export class History {
   /** Final refusals of requests with a key. */
   readonly noes: (Span & { key: string; code: string })[] = [];
   readonly cancels: (Span & { orderId: string })[] = [];
+  /** The refunds that an order had in the reply to a refund. */
+  readonly refunds: (Span & { orderId: string; refundIds: string[] })[] = [];
   /** Orders that were paid before their holds ended, at the provider or by the shop's call to `confirm`. */
   readonly paidInTime: { orderId: string; by: 'provider' | 'shop'; at: number }[] = [];
   /** Each fault, until what it hit was back. */

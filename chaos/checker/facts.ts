@@ -7,6 +7,7 @@ export interface Facts {
   sales: Json[];
   orders: Json[];
   payments: Json[];
+  refunds: Json[];
   line: Json[];
   events: Json[];
   trades: Trade[];
@@ -14,7 +15,18 @@ export interface Facts {
 
 export type Complain = (problem: string) => void;
 
-const NUMBERS = ['stock', 'held', 'sold', 'seq', 'quantity', 'unit_amount', 'amount', 'place', 'ticket'];
+const NUMBERS = [
+  'stock',
+  'held',
+  'sold',
+  'seq',
+  'quantity',
+  'refunded_quantity',
+  'unit_amount',
+  'amount',
+  'place',
+  'ticket',
+];
 
 export async function readTable(database: string, table: string, saleIds: string[]): Promise<Json[]> {
   const column = table === 'sales' ? 'id' : 'sale_id';
@@ -37,4 +49,5 @@ export async function readFeed(api: Client, after: string): Promise<{ events: Js
 }
 
 export const isLive = ({ status }: Json) => status === 'held' || status === 'confirmed';
-export const unitsOf = (orders: Json[]): number => orders.reduce((sum, { quantity }) => sum + quantity, 0);
+export const unitsOf = (orders: Json[]): number =>
+  orders.reduce((sum, order) => sum + order.quantity - order.refunded_quantity, 0);

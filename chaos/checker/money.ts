@@ -1,25 +1,36 @@
 import type { History } from '../history.js';
 import type { Complain, Facts } from './facts.js';
 
-/** The provider keeps exactly the money of confirmed orders. */
-export function checkMoney({ undone }: History, { orders, payments, trades }: Facts, complain: Complain): void {
+const sumOf = (items: Iterable<{ amount: number }>) => [...items].reduce((sum, { amount }) => sum + amount, 0);
+
+/** The provider keeps exactly the money of confirmed orders, less the refunds that the books show. */
+export function checkMoney(history: History, { orders, payments, refunds, trades }: Facts, complain: Complain): void {
   const confirmed = new Map(
     orders
       .filter(({ status }) => status === 'confirmed')
       .map((order) => [order.id, order.unit_amount * order.quantity]),
   );
   const byId = new Map(payments.map((payment) => [payment.id, payment]));
-  for (const { id, state, amount, refunds } of trades) {
+  const refundedOf = (id: string) => sumOf(refunds.filter((refund) => refund.payment_id === id));
+  for (const trade of trades) {
+    const { id, state, amount } = trade;
     const payment = byId.get(id);
-    const kept = state === 'paid' ? amount - [...refunds.values()].reduce((sum, refund) => sum + refund.amount, 0) : 0;
-    const owed = payment?.status === 'applied' ? (confirmed.get(payment.order_id) ?? 0) : 0;
-    if (payment?.status === 'applied') confirmed.delete(payment.order_id);
-    if (kept !== owed && !undone?.trades.has(id))
-      complain(
-        `money: the provider keeps ${kept} of payment ${id}, which is ${payment?.status} for goods worth ${owed}`,
-      );
+    const kept = state === 'paid' ? amount - sumOf(trade.refunds.values()) : 0;
+    const worth = payment?.status === 'applied' ? confirmed.get(payment.order_id) : undefined;
+    const owed = worth === undefined ? 0 : worth - refundedOf(id);
+    if (kept !== owed && !history.undone?.trades.has(id))
+      complain(`money: the provider keeps ${kept} of payment ${id}, which is ${payment?.status} with ${owed} left`);
   }
-  for (const { managed, status, order_id } of payments)
-    if (!managed && status === 'applied') confirmed.delete(order_id);
+  for (const { id, amount, reason, status, order_id } of payments) {
+    if (refundedOf(id) > amount) complain(`money: more than all of payment ${id} is refunded`);
+    if (status === 'applied' || reason === 'order_refunded') confirmed.delete(order_id);
+  }
   for (const orderId of confirmed.keys()) complain(`money: order ${orderId} is confirmed, and nobody paid`);
+
+  for (const { orderId, refundIds } of history.refunds.filter((told) => history.stands(told))) {
+    if (refundIds.some((id) => !refunds.some((refund) => refund.id === id)))
+      complain(`lost refund: order ${orderId} was shown with one that is missing`);
+    const keys = refunds.flatMap((refund) => (refund.order_id === orderId && refund.request_key) || []);
+    if (new Set(keys).size < keys.length) complain(`second refund: one key made two in order ${orderId}`);
+  }
 }

@@ -4,12 +4,13 @@ import { type Complain, type Facts, isLive, unitsOf } from './facts.js';
 
 /** How each event moves the units of live orders. */
 function moves(events: Json[]): (Json & { units: number })[] {
-  const wasLive = new Map<string, boolean>();
+  const live = new Map<string, number>();
   return events.map((event) => {
     if (!event.type.startsWith('order.')) return { ...event, units: 0 };
-    const change = Number(isLive(event.data)) - Number(wasLive.get(event.data.id) ?? false);
-    wasLive.set(event.data.id, isLive(event.data));
-    return { ...event, units: change * event.data.quantity };
+    const { id, quantity, refundedQuantity } = event.data;
+    const [before, after] = [live.get(id) ?? 0, isLive(event.data) ? quantity - refundedQuantity : 0];
+    live.set(id, after);
+    return { ...event, units: after - before };
   });
 }
 

@@ -64,7 +64,7 @@ export function explain({ code, status, message, errors, cause }: DoorbusterErro
   const server = withoutSecrets(url);
   if (code === 'no_answer' && status === undefined) {
     const { name, cause: inner } = cause as Error;
-    const usual = name === 'AbortError' ? 'it did not answer in time' : 'the address or the admin token is malformed';
+    const usual = name === 'AbortError' ? 'it did not answer in time' : 'the address is malformed';
     return new Failure(`Cannot reach ${server}: ${inner ? causeOf(inner) : usual}. Start the server, or check --url.`);
   }
   if (code === 'no_answer' || code === 'bad_answer') {

@@ -9,6 +9,7 @@ import { addCompareCommand } from './commands/compare.js';
 import { addDoctorCommand } from './commands/doctor.js';
 import { addDrawCommand, addGroupCommand } from './commands/drops.js';
 import { addEventCommands } from './commands/events.js';
+import { addFinanceCommands } from './commands/finance.js';
 import { addOrdersCommand } from './commands/orders.js';
 import { addPagesCommand } from './commands/pages.js';
 import { addRehearseCommand } from './commands/rehearse.js';
@@ -25,6 +26,7 @@ const program = new Command('doorbuster')
 addServeCommand(program);
 addSaleCommand(program);
 addOrdersCommand(program);
+addFinanceCommands(program);
 addGroupCommand(program);
 addDrawCommand(program);
 addTokenCommand(program);

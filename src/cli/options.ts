@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { decimalsOf, fromDecimal, type Money } from '../domain/money.js';
 import { Failure } from '../server/failure.js';
 
 export const DEFAULT_DATA = './doorbuster-data';
@@ -32,4 +33,16 @@ export function matching(pattern: RegExp, rule: string): (text: string) => strin
     if (pattern.test(text)) return text;
     throw new InvalidArgumentError(rule);
   };
+}
+
+export function readPrice(flag: string, text: string | undefined, currency: string): Money | undefined {
+  if (text === undefined) return undefined;
+  const decimals = decimalsOf(currency);
+  if (decimals === undefined)
+    throw new Failure(`--currency ${currency} is unknown. Use an ISO 4217 code, such as CNY.`);
+  const price = fromDecimal(text, currency);
+  if (price) return price;
+  throw new Failure(
+    `${flag} must be a plain number with at most ${decimals} decimals, such as ${(99).toFixed(decimals)}.`,
+  );
 }

@@ -30,7 +30,7 @@ export type Args<Id extends Called> = ParamsOf<Id> &
   QueryOf<Id> &
   BodyOf<Id, { file: NonNullable<TransportRequest['body']> }>;
 
-export type Reply<Id extends Called> = ReplyOf<Id, Id extends 'exportOrders' ? TransportResponse : string>;
+export type Reply<Id extends Called> = ReplyOf<Id, Id extends `export${string}` ? TransportResponse : string>;
 
 /** A method for each operation of the API, named by its `operationId`. */
 export type Client = {

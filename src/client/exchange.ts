@@ -6,7 +6,6 @@ import type { Transport, TransportRequest, TransportResponse } from './transport
 /** Long enough to hear the server's own 503. */
 const TIMEOUT_MS = USUAL_TIMEOUT_MS + 2000;
 const PURCHASE_WAIT_SECONDS = 10;
-const MEDIA_TYPES: Partial<Record<OperationId, string>> = { exportOrders: 'text/csv', getMetrics: 'text/plain' };
 
 export interface Sender {
   url: string;
@@ -16,11 +15,20 @@ export interface Sender {
   signal?: AbortSignal | undefined;
 }
 
-function pathPart(value: unknown): string {
-  // These would lead to another call's address.
-  if (typeof value !== 'string' || /^\.{0,2}$/.test(value)) {
-    throw new DoorbusterError('not_found', 'There is nothing with this id.');
+const mistake = (message: string) => new DoorbusterError('invalid_request', message);
+
+/** A transport would fail on these as if the server were away. */
+function check({ url, token = '', key = '' }: Sender): void {
+  if (!/^(https?:\/\/|[./])/i.test(url)) throw mistake('url must start with http:// or https://.');
+  for (const [name, value] of Object.entries({ token, key })) {
+    if (/[^ -~]/.test(value)) throw mistake(`${name} goes in a header, so it must be printable ASCII.`);
   }
+}
+
+function pathPart(name: string, value: unknown): string {
+  if (typeof value !== 'string') throw mistake(`${name} must be given, as a string.`);
+  // These would lead to another call's address.
+  if (/^\.{0,2}$/.test(value)) throw new DoorbusterError('not_found', 'There is nothing with this id.');
   return encodeURIComponent(value);
 }
 
@@ -33,6 +41,7 @@ function queryOf(values: object): string {
 
 /** Of the arguments, those that the path names go there. The rest are the query of a read, or the body of a write. */
 export function requestFor(id: OperationId, args: Record<string, unknown>, sender: Sender): TransportRequest {
+  check(sender);
   const { caller, method, path, params, timeoutMs } = ROUTES[id];
   const { file, ...rest } = args;
   for (const name of params) delete rest[name];
@@ -46,7 +55,7 @@ export function requestFor(id: OperationId, args: Record<string, unknown>, sende
   if (file !== undefined) headers['content-type'] = 'application/octet-stream';
   if (id === 'buy') headers.prefer = `wait=${PURCHASE_WAIT_SECONDS}`;
 
-  const filled = path.replace(/{(\w+)}/g, (_, name: string) => pathPart(args[name]));
+  const filled = path.replace(/{(\w+)}/g, (_, name: string) => pathPart(name, args[name]));
   return {
     method,
     url: sender.url.replace(/\/+$/, '') + filled + (isJson ? '' : queryOf(rest)),
@@ -89,6 +98,10 @@ function errorOf(response: TransportResponse, body: Partial<Problem> | undefined
   }
   if (status === 429) return new DoorbusterError('rate_limited', 'Too many attempts.', facts);
   if (status >= 500 || status === 408) return new DoorbusterError('no_answer', 'The server cannot be reached.', facts);
+  // A browser gives the status of a redirect as 0.
+  if (status === 0 || (status >= 300 && status < 400)) {
+    return new DoorbusterError('bad_answer', 'The answer was a redirect. Give the address that it leads to.', facts);
+  }
   return new DoorbusterError('bad_answer', `The answer was ${status}, and not Doorbuster's.`, facts);
 }
 
@@ -96,9 +109,10 @@ function errorOf(response: TransportResponse, body: Partial<Problem> | undefined
 export async function exchange(id: OperationId, request: TransportRequest, transport: Transport): Promise<unknown> {
   const response = await transport(request).catch(noAnswer);
   const { status, headers } = response;
-  const mediaType = MEDIA_TYPES[id];
+  const isExport = id.startsWith('export');
+  const mediaType = isExport ? 'text/csv' : id === 'getMetrics' && 'text/plain';
   if (status === 200 && mediaType && headers.get('content-type')?.startsWith(mediaType)) {
-    return id === 'exportOrders' ? response : response.text().catch(noAnswer);
+    return isExport ? response : response.text().catch(noAnswer);
   }
   const body = parsed(await response.text().catch(noAnswer));
   if (status === 204 && request.method === 'DELETE') return undefined;

@@ -39,7 +39,7 @@ export async function retrying<Reply>(
   attempt: (isUndecided: boolean) => Promise<Reply>,
   { patienceMs = 30_000, retryIf = isPassing, onRetry, signal }: RetryOptions,
 ): Promise<Reply> {
-  const giveUpAt = Date.now() + patienceMs;
+  let giveUpAt = Date.now() + patienceMs;
   let isUndecided = false;
   for (let tries = 0; ; tries++) {
     try {
@@ -52,6 +52,11 @@ export async function retrying<Reply>(
       if (error.code === 'aborted') throw error;
       // The abort is what cut this try off, and the next turn says so.
       if (signal?.aborted && isUndecided) continue;
+      // Waiting for a turn to pay is no failure, and the place is kept however long it takes.
+      if (error.reason === 'waiting_to_pay' && patienceMs > 0) {
+        tries = 0;
+        giveUpAt = Date.now() + patienceMs + error.retryAfterMs + LONGEST_PAUSE_MS;
+      }
       const backoffMs = Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random());
       const pauseMs = error.retryAfterMs + backoffMs;
       if (Date.now() + pauseMs > giveUpAt || !retryIf(error)) throw error;

@@ -22,7 +22,7 @@ export type Transport = (request: TransportRequest) => Promise<TransportResponse
 
 export const fetchTransport: Transport = async ({ url, timeoutMs, signal, method, headers, body }) => {
   // A redirect would turn a write into a GET.
-  const init = { method, headers, body, redirect: 'error' } as const;
+  const init = { method, headers, body, redirect: 'manual' } as const;
   if (timeoutMs === null) return fetch(url, { ...init, signal });
 
   // Phones in use have neither `AbortSignal.timeout` nor `AbortSignal.any`.

@@ -32,6 +32,7 @@ const CURSORS = {
   number: '^\\d{1,15}$',
   ulid: '^[0-9A-Z]{26}$',
   timeAndUlid: '^\\d{1,15}-[0-9A-Z]{26}$',
+  eitherUlid: '^(\\d{1,15}-)?[0-9A-Z]{26}$',
   slug: '^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$',
 };
 

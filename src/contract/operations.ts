@@ -1,5 +1,6 @@
 import type { Static, TSchema } from 'typebox';
 import { EVENT_OPERATIONS } from './operations/admin-events.js';
+import { FINANCE_OPERATIONS } from './operations/admin-finance.js';
 import { ORDER_OPERATIONS } from './operations/admin-orders.js';
 import { SALE_OPERATIONS } from './operations/admin-sales.js';
 import { BUYER_OPERATIONS } from './operations/buyer.js';
@@ -11,6 +12,7 @@ type Operations = typeof PUBLIC_OPERATIONS &
   typeof BUYER_OPERATIONS &
   typeof SALE_OPERATIONS &
   typeof ORDER_OPERATIONS &
+  typeof FINANCE_OPERATIONS &
   typeof EVENT_OPERATIONS;
 
 /** The one source of the OpenAPI document, of what the server takes, and of the handlers' and the client's types. */
@@ -19,6 +21,7 @@ export const OPERATIONS: Record<OperationId, Operation> = {
   ...BUYER_OPERATIONS,
   ...SALE_OPERATIONS,
   ...ORDER_OPERATIONS,
+  ...FINANCE_OPERATIONS,
   ...EVENT_OPERATIONS,
 };
 

@@ -18,6 +18,7 @@ export const PROBLEMS: Record<RefusalCode, { status: number; detail: string }> =
   line_full: { status: 409, detail: 'The line is as long as it can be.' },
   already_exists: { status: 409, detail: 'That exists already.' },
   invalid_status: { status: 409, detail: 'The status of the order rules this out.' },
+  cannot_be_paid: { status: 409, detail: 'No payment provider takes this payment, and asking again will not help.' },
   event_lost: {
     status: 409,
     detail:

@@ -2,11 +2,13 @@
 export type { BuyerToken, Money, PageConfig } from './schemas/common.js';
 export type { Destination, WebhookWithSecret } from './schemas/destination.js';
 export type { Actor, Event, EventType } from './schemas/event.js';
+export type { Total } from './schemas/finance.js';
 export type { Group } from './schemas/group.js';
 export type { Draw, DrawSummary, OwnPlace, Place, PlaceStatus } from './schemas/line.js';
 export type { AdminOrder, Order, OrderStatus, Purchase } from './schemas/order.js';
 export type { Payment, PaymentStatus, WayToPay } from './schemas/payment.js';
 export type { Problem } from './schemas/problem.js';
+export type { AdminRefund, Refund } from './schemas/refund.js';
 export type { Activity, Audit, JournalEntry } from './schemas/reports.js';
 export type {
   AdminSale,

@@ -1,6 +1,7 @@
 import { type Rules, rulesOf } from './decision.js';
-import { addUnits, buyerUnitsMoved, type Commit, isOrderEntry } from './journal.js';
+import { buyerUnitsMoved, type Commit, isOrderEntry } from './journal.js';
 import type { Claim } from './order.js';
+import { addCount } from './page.js';
 import { availableOf, type Head } from './sale.js';
 
 /** What a run of commits means to one shard, with nothing left of order statuses. */
@@ -40,7 +41,7 @@ export function deltaOf(after: Head, commits: Commit[], shard: number, shards: n
       if (!isOrderEntry(entry) || shardOf(entry.buyerId, shards) !== shard) continue;
       const { orderId, buyerId, quantity, unitAmount, key = null } = entry;
       if (entry.from === 'queued') delta.placed.push({ id: orderId, buyerId, quantity, unitAmount, key });
-      else addUnits(delta.moved, buyerId, buyerUnitsMoved(entry));
+      else addCount(delta.moved, buyerId, buyerUnitsMoved(entry));
     }
   }
   return delta;

@@ -2,6 +2,7 @@ import type { Actor, JournalEntry } from './journal.js';
 import type { Wish } from './line.js';
 import type { Order } from './order.js';
 import type { Payment } from './payment.js';
+import type { Refund } from './refund.js';
 import type { Sale } from './sale.js';
 
 export const EVENT_TYPES = [
@@ -13,10 +14,15 @@ export const EVENT_TYPES = [
   'order.confirmed',
   'order.expired',
   'order.cancelled',
+  'order.partly_refunded',
   'order.refunded',
   'order.updated',
   'payment.refund_due',
   'payment.refunded',
+  'payment.disputed',
+  'refund.due',
+  'refund.done',
+  'refund.failed',
   'line.joined',
   'line.left',
   'line.served',
@@ -41,6 +47,7 @@ export interface FeedEvent {
   subject:
     | { order: Order }
     | { payment: Payment }
+    | { refund: Refund }
     | { wish: Wish }
     | { sale: Sale; change?: { delta: number; note: string | null } };
 }
@@ -55,14 +62,32 @@ export function readEventId(id: string): { tag: string; seq: number } {
   return { tag, seq: Number(seq) };
 }
 
-/** The order as it stood when it took this status. It is given as it stands now, with the end of its hold. */
-export function orderWhen(status: Order['status'], order: Order): Order {
+/** The order as it stood at an event that left it in this status. It is given as it stands now, with the end of its hold. */
+export function orderWhen(status: Order['status'], order: Order, { seq, at }: Pick<FeedEvent, 'seq' | 'at'>): Order {
   const isPaid = status === 'confirmed' || status === 'refunded';
+  const refunds = (order.refunds ?? [])
+    .filter((refund) => (refund.seq === null ? refund.createdAt <= at : refund.seq <= seq))
+    .map((refund) => ((refund.doneAt ?? at) > at ? refundWhen('due', refund) : refund));
+  const givenUp = refunds.reduce((sum, { quantity }) => sum + quantity, 0);
   return {
     ...order,
+    refunds,
+    refundedQuantity: status === 'refunded' ? order.quantity : status === 'confirmed' ? givenUp : 0,
+    turn: null,
     status,
     reason: status === order.status ? order.reason : null,
     expiresAt: isPaid ? null : order.expiresAt,
     confirmedAt: isPaid ? order.confirmedAt : null,
   };
+}
+
+/** The payment as it stood at the entry, as far as the entry tells. */
+export function paymentWhen(entry: JournalEntry & { paymentId: string }, payment: Payment): Payment {
+  if (entry.type === 'payment.disputed') return { ...payment, dispute: { id: '', status: entry.dispute }, error: null };
+  return { ...payment, status: entry.type === 'payment.refunded' ? 'refunded' : 'refund_due', error: null };
+}
+
+export function refundWhen(status: Refund['status'], refund: Refund): Refund {
+  const doneAt = status === 'done' ? refund.doneAt : null;
+  return status === refund.status ? refund : { ...refund, status, doneAt, error: null };
 }

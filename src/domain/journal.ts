@@ -1,4 +1,6 @@
 import type { OrderStatus } from './order.js';
+import type { Dispute } from './payment.js';
+import type { RefundStatus } from './refund.js';
 import type { Counts, Head, Terms } from './sale.js';
 
 export const ACTORS = ['buyer', 'admin', 'provider', 'system'] as const;
@@ -6,11 +8,12 @@ export type Actor = (typeof ACTORS)[number];
 
 export type MovedStatus = Exclude<OrderStatus, 'queued' | 'failed'>;
 
-/** An order took the status that its type names. */
+/** An order took the status that its type names, or gave up some of its units and stayed confirmed. */
 export interface OrderEntry {
-  type: `order.${MovedStatus}`;
+  type: `order.${MovedStatus | 'partly_refunded'}`;
   orderId: string;
   buyerId: string;
+  /** The units that moved. */
   quantity: number;
   unitAmount: number;
   /** `queued` marks the entry that placed the order. */
@@ -30,7 +33,9 @@ export type JournalEntry =
   | { type: 'line.served'; orderId: string; status: OrderStatus; actor: Actor }
   | OrderEntry
   | { type: 'order.updated'; orderId: string; status: OrderStatus }
-  | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string };
+  | { type: 'payment.refund_due' | 'payment.refunded'; paymentId: string; orderId: string }
+  | { type: 'payment.disputed'; paymentId: string; orderId: string; dispute: Dispute['status'] }
+  | { type: `refund.${RefundStatus}`; refundId: string; orderId: string };
 
 /** Entries that one actor made in a row, in one transaction. They are numbered from `after.seq + 1` to `head.seq`. */
 export interface Commit {
@@ -82,11 +87,4 @@ export function buyerUnitsMoved({ type, from, quantity }: OrderEntry): number {
 /** Whether the gate would decide wrongly until it has the entry. It holds the units of a new order already. */
 export function changesWhatIsSold(entry: JournalEntry): boolean {
   return 'terms' in entry || (isOrderEntry(entry) && entry.from !== 'queued' && buyerUnitsMoved(entry) !== 0);
-}
-
-/** Keeps no entry for a buyer who is back at zero. */
-export function addUnits(units: Map<string, number>, buyerId: string, moved: number): void {
-  const total = (units.get(buyerId) ?? 0) + moved;
-  if (total === 0) units.delete(buyerId);
-  else units.set(buyerId, total);
 }

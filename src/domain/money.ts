@@ -34,6 +34,7 @@ export function sameMoney(a: Money, b: Money): boolean {
 /** 9900 CNY is "99.00". */
 export function toDecimal({ amount, currency }: Money): string {
   const decimals = decimalsOf(currency) ?? 0;
+  if (amount < 0) return `-${toDecimal({ amount: -amount, currency })}`;
   const digits = String(amount).padStart(decimals + 1, '0');
   return decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
 }

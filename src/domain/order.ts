@@ -1,6 +1,8 @@
 import type { Money } from './money.js';
+import type { Refund } from './refund.js';
 import type { RefusalCode } from './refusal.js';
 import type { Sale } from './sale.js';
+import type { Turn } from './turn.js';
 
 export const ORDER_STATUSES = ['queued', 'held', 'confirmed', 'expired', 'cancelled', 'failed', 'refunded'] as const;
 
@@ -42,6 +44,10 @@ export interface Order {
   details: Record<string, unknown> | null;
   /** How often its buyer has changed the details. */
   detailChanges: number;
+  refundedQuantity: number;
+  /** Oldest first. Undefined if it has none, which saves reading them. */
+  refunds: Refund[] | undefined;
+  turn: Turn | null;
 }
 
 /** Names an order. A buyer's own command must also say whose it is. */
@@ -61,6 +67,11 @@ export function totalOf({ unitPrice, quantity }: Order): Money {
 export const LIVE_STATUSES: readonly OrderStatus[] = ['held', 'confirmed'];
 /** An order in one of these came to nothing. */
 export const VOID_STATUSES: readonly OrderStatus[] = ['failed', 'expired', 'cancelled'];
+
+/** The units that take stock and count toward the buyer's limit. */
+export function liveUnitsOf(order: Pick<Order, 'status' | 'quantity' | 'refundedQuantity'>): number {
+  return isLive(order.status) ? order.quantity - order.refundedQuantity : 0;
+}
 
 export function isAtVoidBound(voidOrders: number, { terms }: Sale): boolean {
   return voidOrders >= MAX_VOID_ORDERS + terms.limitPerBuyer;
@@ -91,6 +102,9 @@ export function queuedOrder(sale: Sale, claim: Claim, now: number): Order {
     confirmedAt: null,
     details: null,
     detailChanges: 0,
+    refundedQuantity: 0,
+    refunds: undefined,
+    turn: null,
   };
 }
 

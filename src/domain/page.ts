@@ -37,3 +37,10 @@ export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) =>
   for (const item of items) addTo(lists, keyOf(item), item);
   return lists;
 }
+
+/** Keeps no entry for a count that is back at zero. */
+export function addCount<Key>(counts: Map<Key, number>, key: Key, change: number): void {
+  const total = (counts.get(key) ?? 0) + change;
+  if (total === 0) counts.delete(key);
+  else counts.set(key, total);
+}

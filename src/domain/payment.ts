@@ -1,26 +1,57 @@
 import { type Money, sameMoney } from './money.js';
-import { type Order, totalOf } from './order.js';
+import { type Order, type OrderRef, totalOf } from './order.js';
 import { Refusal } from './refusal.js';
+import { holdEndOf } from './turn.js';
 
 export const PAYMENT_STATUSES = ['pending', 'applied', 'closed', 'refund_due', 'refunded'] as const;
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
-export type RefundReason =
-  'wrong_amount' | 'too_late' | 'already_paid' | 'order_closed' | 'order_refunded' | 'order_lost';
+export const REFUND_REASONS = [
+  'wrong_amount',
+  'too_late',
+  'already_paid',
+  'order_closed',
+  'order_refunded',
+  'order_lost',
+] as const;
+export type RefundReason = (typeof REFUND_REASONS)[number];
 
-export const DEVICES = ['desktop', 'mobile'] as const;
+export const DISPUTE_STATUSES = ['open', 'won', 'lost'] as const;
+
+/** The buyer has asked their bank for the money. */
+export interface Dispute {
+  /** The provider's. */
+  id: string;
+  status: (typeof DISPUTE_STATUSES)[number];
+}
+
+/** `wechat` is WeChat's own browser on a phone. */
+export const DEVICES = ['desktop', 'mobile', 'wechat', 'mini_program'] as const;
 export type Device = (typeof DEVICES)[number];
 
 export const MAX_GRACE_SECONDS = 60;
 export const MAX_PAYMENTS_AN_ORDER = 20;
-/** A refund is stuck once it has failed for this long, or has been due for the second, whatever its provider says. */
-export const STUCK_FAILING_MS = 5 * 60_000;
-export const STUCK_WAITING_MS = 24 * 3_600_000;
+const MAX_ERROR_LENGTH = 500;
+
+export type JsapiParams = Record<'appId' | 'timeStamp' | 'nonceStr' | 'package' | 'signType' | 'paySign', string>;
+
+/** How a buyer asks to pay. */
+export interface PayWish {
+  provider: string;
+  device: Device;
+  returnUrl: string;
+  buyerIp: string;
+  /** Where buyers reach this server. */
+  baseUrl: string;
+  /** Who the buyer is to WeChat. */
+  openid?: string | undefined;
+}
 
 /** A way to pay, as a provider opened it. */
 export interface Checkout {
-  /** What to do with `url`: send the buyer there, or show it as a QR code. */
-  type: 'redirect' | 'qr';
+  /** What to do with `url`: send the buyer there, show it as a QR code, or go there once WeChat has taken `params`. */
+  type: 'redirect' | 'qr' | 'jsapi';
   url: string;
+  params?: JsapiParams;
   /** After this the link may not open, and a buyer who asks again gets a new one. */
   opensUntil: number;
   /** After this the provider takes no money for it. */
@@ -30,7 +61,7 @@ export interface Checkout {
 }
 
 export interface Payment {
-  /** Also the order number and the refund number at the provider. */
+  /** Also the order number at the provider. */
   id: string;
   orderId: string;
   saleId: string;
@@ -45,7 +76,10 @@ export interface Payment {
   /** False if the shop took the money itself, and so has to pay it back itself. */
   managed: boolean;
   checkout: (Checkout & { device: Device; returnUrl: string }) | null;
+  paidAt: number | null;
+  /** Since when all of it has been going back. */
   refundDueAt: number | null;
+  dispute: Dispute | null;
   /** When the provider is next asked about it. */
   checkAt: number | null;
   /** How long the provider has failed to answer about it since the hold ended, without any delay of our own. */
@@ -75,8 +109,18 @@ export function refundReasonFor(order: Order, amount: Money, fitsAgain: boolean)
   return order.status === 'expired' && !fitsAgain ? 'too_late' : null;
 }
 
-export function isAwaitingMoney({ status }: Payment): boolean {
+export function isAwaitingMoney({ status }: Pick<Payment, 'status'>): boolean {
   return status === 'pending' || status === 'closed';
+}
+
+/** Whether this is the money that confirmed its order, however much of it has gone back since. */
+export function hasConfirmed(payment: Payment): boolean {
+  return !isAwaitingMoney(payment) && (payment.reason === null || payment.reason === 'order_refunded');
+}
+
+/** Pasted text often brings spaces and invisible marks along. */
+export function tidyReference(text: string): string {
+  return text.replace(/\p{Cf}/gu, '').trim();
 }
 
 /** How long a hold outlives its time for a payment that is still open. */
@@ -96,14 +140,10 @@ export function isWorthWaitingFor(payment: Payment, holdEndedAt: number, grace: 
   return silentMs === null || silentMs < grace.ms;
 }
 
-export function isStuck({ status, refundDueAt, error }: Payment, now: number): boolean {
-  return status === 'refund_due' && now - (refundDueAt ?? now) >= (error ? STUCK_FAILING_MS : STUCK_WAITING_MS);
-}
-
 /** The payment that a buyer who asks again should be given again. */
 export function reusable(
   payments: Payment[],
-  wanted: { provider: string; device: Device; returnUrl: string },
+  wanted: Pick<PayWish, 'provider' | 'device' | 'returnUrl'>,
   now: number,
 ): Payment | undefined {
   return payments.find(
@@ -120,7 +160,7 @@ export function reusable(
 export function refusePaying(order: Order, payments: Payment[], now: number): Refusal | undefined {
   if (order.status !== 'held')
     return new Refusal('invalid_status', `This order is ${order.status}. Only a held order can be paid.`);
-  if ((order.expiresAt ?? 0) <= now) return new Refusal('invalid_status', 'The time to pay for this order is over.');
+  if (holdEndOf(order, now) <= now) return new Refusal('invalid_status', 'The time to pay for this order is over.');
   if (payments.length < MAX_PAYMENTS_AN_ORDER) return undefined;
   return new Refusal(
     'invalid_status',
@@ -132,4 +172,29 @@ export function refusePaying(order: Order, payments: Payment[], now: number): Re
 /** Notices get lost, so an open payment is looked up now and then, ever more rarely, and when its hold ends. */
 export function nextLookUp(createdAt: number, holdEndsAt: number, now: number): number {
   return Math.min(holdEndsAt, now + Math.max(60_000, 3 * (now - createdAt)));
+}
+
+/** An error's text as it can be stored. */
+export const storableError = (text: string) => text.replaceAll('\0', '').slice(0, MAX_ERROR_LENGTH).toWellFormed();
+
+export function blankPayment(id: string, order: OrderRef, provider: string, amount: Money, now: number): Payment {
+  return {
+    id,
+    orderId: order.id,
+    saleId: order.saleId,
+    provider,
+    reference: id,
+    amount,
+    status: 'pending',
+    reason: null,
+    createdAt: now,
+    managed: true,
+    checkout: null,
+    paidAt: null,
+    refundDueAt: null,
+    dispute: null,
+    checkAt: null,
+    silentMs: null,
+    error: null,
+  };
 }

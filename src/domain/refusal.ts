@@ -22,6 +22,7 @@ export type RefusalCode =
   | 'draw_closed'
   | 'line_full'
   | 'invalid_status'
+  | 'cannot_be_paid'
   | 'event_lost'
   | 'unavailable'
   | 'internal_error';
@@ -36,6 +37,8 @@ export const REASONS = [
   'too_many_changes',
   'too_many_payments',
   'provider_failed',
+  'waiting_to_pay',
+  'needs_browser',
 ] as const;
 export type Reason = (typeof REASONS)[number];
 
@@ -54,3 +57,4 @@ export const NO_SUCH_SALE = new Refusal('not_found', 'There is no such sale.');
 export const NO_SUCH_ORDER = new Refusal('not_found', 'There is no such order.');
 export const NO_SUCH_PAYMENT = new Refusal('not_found', 'There is no such payment.');
 export const NOT_IN_LINE = new Refusal('not_found', 'You are not in this line.');
+export const NO_SUCH_REFUND = new Refusal('not_found', 'There is no such refund.');

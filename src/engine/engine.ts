@@ -20,9 +20,10 @@ import { MARK_PAUSE_MS, MoneyWaiting } from './money-waiting.js';
 import { Orders } from './orders.js';
 import { OwnOrders } from './own-orders.js';
 import type { Parts } from './parts.js';
+import type { PaymentRules } from './payment-rules.js';
 import { Requests } from './requests.js';
 import type { Role } from './roles.js';
-import { type RefusePrice, Sales } from './sales.js';
+import { Sales } from './sales.js';
 import { Standings } from './standings.js';
 import { afterCommit } from './sync/after-commit.js';
 import { CATALOG_PAUSE_MS, Catalog } from './sync/catalog.js';
@@ -38,8 +39,7 @@ export interface EngineOptions {
   role: Role;
   buyerRate: number;
   grace?: Grace;
-  /** Refuses a price that buyers would have no way to pay. */
-  refusePrice?: RefusePrice;
+  paymentRules?: PaymentRules;
 }
 
 interface Job {
@@ -75,6 +75,7 @@ export class Engine implements Parts {
   readonly audit: Audit;
   readonly lines: Lines;
   readonly groups = new Groups(this);
+  readonly finance: Ledger['finance'];
   readonly standings = new Standings(this);
   readonly requests = new Requests(this);
   readonly activity = new Activity(this);
@@ -88,10 +89,11 @@ export class Engine implements Parts {
     role,
     buyerRate,
     grace = { ms: 0, providers: [] },
-    refusePrice,
+    paymentRules,
   }: EngineOptions) {
     this.gate = gate;
     this.ledger = ledger;
+    this.finance = ledger.finance;
     this.monitor = monitor;
     this.role = role;
     this.grace = grace;
@@ -111,11 +113,11 @@ export class Engine implements Parts {
     this.writer = new Writer(this, commits, this.follower, this.waiters);
     this.sweep = new Sweep(this, this.follower, this.writer);
     this.expiry = new Expiry(this, commits, this.moneyWaiting, grace);
-    this.buying = new Buying(this, this.follower, this.waiters, this.writer, barred, buyerRate);
-    this.sales = new Sales(this, commits, show, refusePrice);
-    this.orders = new Orders(this, commits, this.moneyWaiting);
+    this.buying = new Buying(this, this.follower, this.waiters, this.writer, barred, buyerRate, paymentRules);
+    this.sales = new Sales(this, commits, show, paymentRules);
+    this.orders = new Orders(this, commits, this.moneyWaiting, paymentRules);
     this.ownOrders = new OwnOrders(this, commits, this.waiters, writeRate);
-    this.lines = new Lines(this, commits, writeRate);
+    this.lines = new Lines(this, commits, writeRate, paymentRules);
     this.audit = new Audit(this, this.follower);
     addGauges(this, this.waiters);
   }

@@ -6,6 +6,7 @@ import { NO_SUCH_SALE, NOT_IN_LINE, Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
 import type { CommitQueue } from '../ledger/commit/queue.js';
 import type { Parts } from './parts.js';
+import type { PaymentRules } from './payment-rules.js';
 import type { WriteRate } from './write-rate.js';
 
 /** Waitlists and draws. They are decided in the ledger, and the gate sees only the orders that come of them. */
@@ -14,12 +15,15 @@ export class Lines {
     private readonly parts: Pick<Parts, 'ledger' | 'catalog'>,
     private readonly commits: CommitQueue,
     private readonly rate: WriteRate,
+    private readonly paymentRules?: PaymentRules,
   ) {}
 
   async join(sale: Sale, wish: Wish, idempotencyKey?: string): Promise<{ place: OwnPlace; isNew: boolean } | Refusal> {
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const joined =
-      (await this.rate.refuse(sale.id, wish.buyerId)) ?? (await this.commits.run(new JoinLine(sale.id, wish, key)));
+      this.paymentRules?.refuseTotal(sale.terms.price, Math.min(wish.quantity, sale.terms.limitPerBuyer)) ??
+      (await this.rate.refuse(sale.id, wish.buyerId)) ??
+      (await this.commits.run(new JoinLine(sale.id, wish, key)));
     if (joined instanceof Refusal) return joined;
     const { place, isNew } = joined;
     const position = place.status === 'waiting' ? joined.position : null;

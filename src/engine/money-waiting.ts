@@ -1,5 +1,4 @@
-import { addUnits } from '../domain/journal.js';
-import { chunksOf } from '../domain/page.js';
+import { addCount, chunksOf } from '../domain/page.js';
 import type { Gate } from '../gate/gate.js';
 
 export const MARK_PAUSE_MS = 100;
@@ -22,7 +21,7 @@ export class MoneyWaiting {
   constructor(private readonly gate: Pick<Gate, 'markPaying'>) {}
 
   async during<Result>(orderId: string, store: () => Promise<Result>): Promise<Result> {
-    addUnits(this.#requests, orderId, 1);
+    addCount(this.#requests, orderId, 1);
     try {
       const result = await store();
       this.#failed.delete(orderId);
@@ -31,7 +30,7 @@ export class MoneyWaiting {
       this.#failed.set(orderId, performance.now() + RETRY_WAIT_MS);
       throw error;
     } finally {
-      addUnits(this.#requests, orderId, -1);
+      addCount(this.#requests, orderId, -1);
     }
   }
 

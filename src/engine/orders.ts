@@ -1,24 +1,35 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Command } from '../domain/commands/command.js';
 import type { OrderWithPayments } from '../domain/commands/order-command.js';
-import { Cancel, Refund, SetDetails } from '../domain/commands/orders.js';
-import { MarkRefunded, ReceivePayment } from '../domain/commands/payments.js';
+import { Cancel, SetDetails } from '../domain/commands/orders.js';
+import { ReceivePayment } from '../domain/commands/payments.js';
+import {
+  MarkRefunded,
+  RefundOrder,
+  type RefundWish,
+  type RefuseRefund,
+  SettleRefund,
+} from '../domain/commands/refunds.js';
+import { digestKey } from '../domain/ids.js';
 import { decimalsOf } from '../domain/money.js';
 import type { Order, OrderRef, OrderStatus } from '../domain/order.js';
-import type { Page, PageQuery } from '../domain/page.js';
-import type { Payment, PaymentStatus, Receipt } from '../domain/payment.js';
-import { NO_SUCH_ORDER, NO_SUCH_PAYMENT, NO_SUCH_SALE, Refusal } from '../domain/refusal.js';
+import type { Page } from '../domain/page.js';
+import { type Grace, type Payment, type Receipt, tidyReference } from '../domain/payment.js';
+import type { Refund } from '../domain/refund.js';
+import { NO_SUCH_ORDER, NO_SUCH_PAYMENT, NO_SUCH_REFUND, NO_SUCH_SALE, Refusal } from '../domain/refusal.js';
 import type { CommitQueue } from '../ledger/commit/queue.js';
 import type { OrderQuery } from '../ledger/orders/order-reads.js';
+import { everyPage } from './every-page.js';
 import type { MoneyWaiting } from './money-waiting.js';
 import type { Parts } from './parts.js';
+import type { PaymentRules } from './payment-rules.js';
 
 /** What the shop and its operators do with orders and their payments. */
 export class Orders {
   constructor(
-    private readonly parts: Pick<Parts, 'ledger'>,
+    private readonly parts: Pick<Parts, 'ledger'> & { grace: Grace },
     private readonly commits: CommitQueue,
     private readonly moneyWaiting: MoneyWaiting,
+    private readonly paymentRules?: PaymentRules,
   ) {}
 
   async get(id: string): Promise<OrderWithPayments | Refusal> {
@@ -30,14 +41,8 @@ export class Orders {
     return (await read.head(saleId)) ? read.orders.ofSale(saleId, query) : NO_SUCH_SALE;
   }
 
-  async *allOfSale(saleId: string, status?: OrderStatus): AsyncGenerator<Order[]> {
-    for (let after: string | null | undefined; after !== null; ) {
-      const page = await this.parts.ledger.read.orders.ofSale(saleId, { limit: 1000, after, status });
-      after = page.next;
-      yield page.items;
-      // SQLite answers at once, and would leave buyers no turn.
-      await nextTurn();
-    }
+  allOfSale(saleId: string, status?: OrderStatus): AsyncGenerator<Order[]> {
+    return everyPage((page) => this.parts.ledger.read.orders.ofSale(saleId, { ...page, status }));
   }
 
   cancel(id: string): Promise<OrderWithPayments | Refusal> {
@@ -48,26 +53,33 @@ export class Orders {
     return this.#withPayments(await this.#write(id, (ref) => new SetDetails(ref, 'admin', details)));
   }
 
-  async confirm(id: string, receipt: Receipt): Promise<OrderWithPayments | Refusal> {
-    const { amount } = receipt;
+  async confirm(id: string, given: Receipt): Promise<OrderWithPayments | Refusal> {
+    const receipt = { ...given, provider: given.provider.trim() || 'shop', reference: tidyReference(given.reference) };
+    const { amount, reference } = receipt;
+    if (reference === '') return new Refusal('invalid_request', 'reference must not be blank.');
     if (amount?.amount === 0) return new Refusal('invalid_request', 'amount.amount must be >= 1.');
     if (amount && decimalsOf(amount.currency) === undefined) {
       return new Refusal('invalid_request', `amount.currency "${amount.currency}" is unknown.`);
     }
-    return this.moneyWaiting.during(id, () => this.#write(id, (ref) => new ReceivePayment(ref, receipt)));
+    return this.moneyWaiting.during(id, () =>
+      this.#write(id, (ref) => new ReceivePayment(ref, receipt, this.parts.grace.providers)),
+    );
   }
 
-  refund(id: string, restock: boolean): Promise<OrderWithPayments | Refusal> {
-    return this.#write(id, (ref) => new Refund(ref, restock));
+  refund(id: string, wish: RefundWish, idempotencyKey?: string): Promise<OrderWithPayments | Refusal> {
+    const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
+    const refuse: RefuseRefund = (provider, amount) => this.paymentRules?.refuseRefund(provider, amount);
+    return this.#write(id, (ref) => new RefundOrder(ref, { ...wish, key }, refuse));
   }
 
-  listPayments(query: PageQuery & { status?: PaymentStatus }): Promise<Page<Payment>> {
-    return this.parts.ledger.read.listPayments(query);
+  async settleRefund(refundId: string, how: SettleRefund['how']): Promise<Refund | Refusal> {
+    const refund = await this.parts.ledger.read.refund(refundId);
+    return refund ? this.commits.run(new SettleRefund(refund, how)) : NO_SUCH_REFUND;
   }
 
   async markRefunded(paymentId: string): Promise<Payment | Refusal> {
     const payment = await this.parts.ledger.crowd.payment.ask(paymentId);
-    return payment ? this.commits.run(new MarkRefunded(payment, 'admin')) : NO_SUCH_PAYMENT;
+    return payment ? this.commits.run(new MarkRefunded(payment)) : NO_SUCH_PAYMENT;
   }
 
   async #write<Result>(id: string, commandFor: (ref: OrderRef) => Command<Result>): Promise<Result | Refusal> {

@@ -17,13 +17,12 @@ import {
 import type { CommitQueue } from '../ledger/commit/queue.js';
 import type { Committed } from '../ledger/sales/locked-sale.js';
 import type { Parts } from './parts.js';
+import type { PaymentRules } from './payment-rules.js';
 
 export type SaleDraft = Pick<Terms, 'title' | 'price'> &
   Partial<Terms> & { id?: string; stock: number; shards?: number };
 
 export type NumberedEntry = Commit['entries'][number] & Pick<Commit, 'at' | 'actor'> & { seq: number; counts: Counts };
-
-export type RefusePrice = (price: Money) => Refusal | undefined;
 
 function numbered(commit: Commit): NumberedEntry[] {
   const { entries, at, actor, after } = commit;
@@ -43,7 +42,7 @@ export class Sales {
     private readonly parts: Pick<Parts, 'ledger' | 'clock'>,
     private readonly commits: CommitQueue,
     private readonly afterCommit: (sales: Committed[]) => Map<string, Promise<void>>,
-    private readonly refusePrice?: RefusePrice,
+    private readonly paymentRules?: PaymentRules,
   ) {}
 
   /** The sale that the draft would make. */
@@ -53,7 +52,7 @@ export class Sales {
     return (
       checkTerms(terms) ??
       refuseLateDraw(terms, now) ??
-      this.refusePrice?.(terms.price) ?? { id: id ?? newId(now).toLowerCase(), stock, shards, terms }
+      this.paymentRules?.refusePrice(terms.price) ?? { id: id ?? newId(now).toLowerCase(), stock, shards, terms }
     );
   }
 
@@ -65,7 +64,9 @@ export class Sales {
 
   /** All or none. */
   async createAll(sales: NewSale[], key?: string): Promise<Sale[] | Refusal> {
-    const created = await this.parts.ledger.createSales(sales, key);
+    const created =
+      (await this.#refusePrices(sales.map(({ terms }) => terms.price))) ??
+      (await this.parts.ledger.createSales(sales, key));
     if (created instanceof Refusal) return created;
     for (const some of chunksOf(created, 50)) await Promise.all(this.afterCommit(some).values());
     return created.map(({ sale }) => sale);
@@ -77,7 +78,7 @@ export class Sales {
   }
 
   async edit(id: string, edit: Partial<Terms>): Promise<Sale | Refusal> {
-    return (edit.price && this.refusePrice?.(edit.price)) ?? this.commits.run(new EditSale(id, edit));
+    return (edit.price && (await this.#refusePrices([edit.price]))) ?? this.commits.run(new EditSale(id, edit));
   }
 
   changeStock(id: string, delta: number, note: string | null, idempotencyKey?: string): Promise<Sale | Refusal> {
@@ -107,5 +108,14 @@ export class Sales {
     const items = found.slice(0, limit);
     const last = items.at(-1)?.seq ?? head.seq;
     return { items, next: (actor ? found.length > limit : last < head.seq) ? String(last) : null };
+  }
+
+  /** If the least price in a currency is enough, the provider need not be asked about the others. */
+  async #refusePrices(prices: Money[]): Promise<Refusal | undefined> {
+    const least = new Map<string, Money>();
+    for (const price of prices.toSorted((a, b) => b.amount - a.amount))
+      if (price.amount > 0) least.set(price.currency, price);
+    for (const price of least.values()) await this.paymentRules?.askAbout(price);
+    return prices.map((price) => this.paymentRules?.refusePrice(price)).find(Boolean);
   }
 }

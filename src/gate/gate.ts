@@ -2,6 +2,7 @@ import type { Delta } from '../domain/delta.js';
 import type { Attempt, Claim } from '../domain/order.js';
 import type { PurchaseRefusalCode } from '../domain/refusal.js';
 import type { Head } from '../domain/sale.js';
+import type { PaceRequest } from './pace.js';
 
 /** The most attempts in one call to `admit`. It must stay below TAKE_CLAIMS. */
 export const MAX_ADMIT = 256;
@@ -95,6 +96,8 @@ export interface Gate {
   drop(shard: ShardRef, head: Head, onlyIdle: boolean): Promise<boolean>;
   /** Counts one write for each name, in order. False for those that are over `rate` a second. */
   ration(names: string[], rate: number): Promise<boolean[]>;
+  /** Reserves an instant for a call, over all instances. Gives how long to wait for it, or null if it is refused. */
+  pace(name: string, request: PaceRequest): Promise<number | null>;
   /** Tells all instances, for `forMs`, that money for these orders is on its way to the ledger. */
   markPaying(orderIds: string[], forMs: number): Promise<void>;
   /** The orders that are marked so. */

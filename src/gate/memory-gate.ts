@@ -14,6 +14,7 @@ import {
   TAKE_CLAIMS,
 } from './gate.js';
 import { MemoryShard } from './memory-shard.js';
+import { Pace, type PaceRequest } from './pace.js';
 
 const EMPTY: ShardState = { head: START, status: 'empty', free: 0, pendingClaims: 0, buyers: 0, queued: false };
 
@@ -22,6 +23,7 @@ export class MemoryGate implements Gate {
   readonly #shards = new Map<string, MemoryShard>();
   readonly #writeRate = new BuyerRate();
   /** When each mark ends. */
+  readonly #paces = new Map<string, Pace>();
   readonly #paying = new Map<string, number>();
   #listener: GateListener | undefined;
 
@@ -89,6 +91,12 @@ export class MemoryGate implements Gate {
   async ration(names: string[], rate: number): Promise<boolean[]> {
     const now = this.clock();
     return names.map((name) => this.#writeRate.allows(name, rate, now));
+  }
+
+  async pace(name: string, request: PaceRequest): Promise<number | null> {
+    const pace = this.#paces.get(name) ?? new Pace();
+    this.#paces.set(name, pace);
+    return pace.reserve(request, this.clock());
   }
 
   async markPaying(orderIds: string[], forMs: number): Promise<void> {

@@ -16,6 +16,7 @@ import {
   shardName,
   TAKE_CLAIMS,
 } from './gate.js';
+import type { PaceRequest } from './pace.js';
 import { type Connection, checkRedis, connectRedis, timeOf } from './redis-connection.js';
 import { defineScripts, keyOf, type LotReply, type Scripts, type StateReply } from './redis-scripts.js';
 import { decodeClaims, encodeAttempts, encodeBuyer, encodeClaims } from './redis-text.js';
@@ -169,6 +170,12 @@ export class RedisGate implements Gate {
   async ration(names: string[], rate: number): Promise<boolean[]> {
     const verdicts = await this.#scripts.ration(WRITES, JSON.stringify(names), rate, this.options.clock?.() ?? '');
     return Array.from(verdicts, (verdict) => verdict === '1');
+  }
+
+  async pace(name: string, { intervalMs, maxWaitMs, queueMs }: PaceRequest): Promise<number | null> {
+    const keys = { uid: `pace-${name}`, index: 0 };
+    const waitMs = await this.#scripts.pace(keys, intervalMs, maxWaitMs ?? '', queueMs, this.options.clock?.() ?? '');
+    return waitMs < 0 ? null : waitMs;
   }
 
   async markPaying(orderIds: string[], forMs: number): Promise<void> {

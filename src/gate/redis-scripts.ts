@@ -24,6 +24,7 @@ interface Replies {
   drop: 0 | 1;
   ration: string;
   paying: string[];
+  pace: number;
 }
 
 export type Scripts = { [Name in keyof Replies]: (shard: ShardRef, ...args: Argument[]) => Promise<Replies[Name]> };
@@ -64,6 +65,7 @@ export function defineScripts(redis: Connection, namespace: string): Scripts {
     state: define('state'),
     drop: define('drop'),
     ration: define('ration', 'time', 'rate'),
+    pace: define('pace', 'time'),
     paying: define('paying', 'time'),
   };
 }

@@ -10,14 +10,17 @@ import type { Monitor } from '../runtime/monitor.js';
 import { acceptFirst } from './accept-first.js';
 import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
+import type { HandOffs } from './hand-offs.js';
 import { MAX_BODY_BYTES, parseJsonBody } from './json-body.js';
 import { describeApi } from './openapi.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
 import { Router } from './router.js';
-import { exportRoutes, importRoute } from './routes/admin-csv.js';
 import { adminEventRoutes } from './routes/admin-events.js';
+import { exportRoutes } from './routes/admin-exports.js';
+import { adminFinanceRoutes } from './routes/admin-finance.js';
 import { adminGroupRoutes } from './routes/admin-groups.js';
+import { importRoute } from './routes/admin-import.js';
 import { adminOrderRoutes } from './routes/admin-orders.js';
 import { adminSaleRoutes } from './routes/admin-sales.js';
 import { buyerOrderRoutes, standingRoute } from './routes/buyer-orders.js';
@@ -28,7 +31,7 @@ import { checkoutRoute, noticeRoute } from './routes/payments.js';
 import { publicSaleRoutes } from './routes/public-sales.js';
 import { purchaseRoute, takePurchase } from './routes/purchase.js';
 import { sandboxRoutes } from './routes/sandbox.js';
-import { adminTokenRoute, demoSignInRoute } from './routes/tokens.js';
+import { adminTokenRoute, demoSignInRoute, handOffRoutes } from './routes/tokens.js';
 import { limitTime } from './timeouts.js';
 import { compileValidator } from './validation.js';
 
@@ -37,6 +40,7 @@ export interface AppOptions {
   adminToken: string;
   tokens: BuyerTokens;
   payments: Payments;
+  handOffs: HandOffs;
   events: Events;
   sandbox?: Sandbox | undefined;
   loginUrl?: string | undefined;
@@ -102,7 +106,7 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): F
   api.addHook('preSerialization', (_request, reply, payload, done) => {
     if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');
     if (!(payload instanceof Refusal)) return done(null, payload);
-    setProblemHead(reply, payload.code);
+    setProblemHead(reply, payload);
     done(null, problemOf(payload));
   });
   if (monitor.log.isLevelEnabled('debug')) {
@@ -159,6 +163,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Fas
 
   const shopOrigins = loginUrl ? [...corsOrigins, new URL(loginUrl).origin] : corsOrigins;
   purchaseRoute(router, purchases);
+  handOffRoutes(router, options.handOffs);
   standingRoute(router, engine, payments.providers);
   buyerOrderRoutes(router, engine);
   buyerLineRoutes(router, engine);
@@ -166,6 +171,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Fas
 
   adminSaleRoutes(router, engine);
   adminOrderRoutes(router, engine);
+  adminFinanceRoutes(router, engine);
   adminGroupRoutes(router, engine);
   adminEventRoutes(router, engine, options.events);
   adminTokenRoute(router, tokens);

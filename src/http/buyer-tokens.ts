@@ -51,10 +51,10 @@ export class BuyerTokens {
     return this.options.subjectClaim;
   }
 
-  sign(buyerId: string, ttlSeconds: number): { token: string; expiresAt: number } {
+  sign(buyerId: string, ttlSeconds: number, claims: object = {}): { token: string; expiresAt: number } {
     const { subjectClaim, issuer: iss, audience: aud } = this.options;
     const exp = Math.ceil(Date.now() / 1000) + ttlSeconds;
-    const text = `${OWN_HEADER}.${encode({ [subjectClaim]: buyerId, exp, iss, aud })}`;
+    const text = `${OWN_HEADER}.${encode({ ...claims, [subjectClaim]: buyerId, exp, iss, aud })}`;
     return { token: `${text}.${this.#hs256.sign(text)}`, expiresAt: exp * 1000 };
   }
 

@@ -3,6 +3,7 @@ import type { FastifyReply } from 'fastify';
 import { PROBLEMS } from '../contract/problems.js';
 import type { Mistake, Problem } from '../contract/types.js';
 import { Refusal, type RefusalCode } from '../domain/refusal.js';
+import { ASK_AGAIN_SECONDS } from '../domain/turn.js';
 import { sendSoon } from './replies.js';
 
 export const tooLarge = (limitBytes: number) => `The body is over the limit of ${limitBytes} bytes.`;
@@ -33,29 +34,31 @@ export function problemOf(refusal: Refusal): Problem {
   };
 }
 
-function headersOf(code: RefusalCode): Record<string, string> {
+function headersOf({ code, reason }: Refusal): Record<string, string> {
   const { status } = PROBLEMS[code];
   return {
     'content-type': 'application/problem+json; charset=utf-8',
     ...(status === 401 && { 'www-authenticate': 'Bearer' }),
     // The rest of an oversized body is not worth reading.
     ...(status === 413 && { connection: 'close' }),
-    ...((status === 429 || status === 503) && { 'retry-after': '1' }),
+    ...((status === 429 || status === 503) && {
+      'retry-after': String(reason === 'waiting_to_pay' ? ASK_AGAIN_SECONDS : 1),
+    }),
   };
 }
 
-export function setProblemHead(reply: FastifyReply, code: RefusalCode): FastifyReply {
-  return reply.code(PROBLEMS[code].status).headers(headersOf(code));
+export function setProblemHead(reply: FastifyReply, refusal: Refusal): FastifyReply {
+  return reply.code(PROBLEMS[refusal.code].status).headers(headersOf(refusal));
 }
 
 export function sendProblem(reply: FastifyReply, refusal: Refusal): void {
-  setProblemHead(reply, refusal.code).send(JSON.stringify(problemOf(refusal)));
+  setProblemHead(reply, refusal).send(JSON.stringify(problemOf(refusal)));
 }
 
 function prepare(refusal: Refusal) {
   const { code } = refusal;
   const body = JSON.stringify(problemOf(refusal));
-  const headers = Object.entries({ ...headersOf(code), 'content-length': String(Buffer.byteLength(body)) }).flat();
+  const headers = Object.entries({ ...headersOf(refusal), 'content-length': String(Buffer.byteLength(body)) }).flat();
   return { status: PROBLEMS[code].status, headers, body };
 }
 

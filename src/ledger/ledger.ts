@@ -6,7 +6,8 @@ import { CrowdReads } from './crowd-reads.js';
 import type { Dialect } from './dialects/dialect.js';
 import { Destinations } from './feed/destinations.js';
 import { Feed } from './feed/feed.js';
-import { PaymentChecks } from './payments/payment-checks.js';
+import { Finance } from './finance.js';
+import { Errands } from './payments/errands.js';
 import { Reads } from './reads.js';
 import { madeBy } from './requests.js';
 import { createSales } from './sales/create-sales.js';
@@ -18,7 +19,8 @@ import { Statistics } from './statistics.js';
 export class Ledger {
   readonly read: Reads;
   readonly crowd: CrowdReads;
-  readonly paymentChecks: PaymentChecks;
+  readonly errands: Errands;
+  readonly finance: Finance;
   readonly statistics: Statistics;
   readonly feed: Feed;
   readonly destinations: Destinations;
@@ -27,7 +29,8 @@ export class Ledger {
   constructor(private readonly dialect: Dialect) {
     this.read = new Reads(dialect, dialect.db);
     this.crowd = new CrowdReads(dialect, this.read);
-    this.paymentChecks = new PaymentChecks(dialect);
+    this.errands = new Errands(dialect);
+    this.finance = new Finance(dialect);
     this.statistics = new Statistics(dialect);
     this.feed = new Feed(dialect);
     this.groups = new Groups(dialect);

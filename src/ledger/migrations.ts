@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { newId } from '../domain/ids.js';
 import type { Dialect, Schema } from './dialects/dialect.js';
+import { adoptFirstRelease } from './payments/first-release.js';
 import { retrying } from './retrying.js';
 import type { Db } from './tables.js';
 
@@ -145,8 +147,57 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await addColumn('doorbuster_line', `request_key ${text(12)}`);
     await createTable('doorbuster_requests', `request_key ${text(43)} not null primary key, made ${longText} not null`);
   },
+
+  async '004-refunds-and-turns'({ addColumn, createTable, createIndex, text, longText }) {
+    for (const column of [
+      'refunded_quantity integer',
+      'has_refunds integer',
+      `turn ${longText}`,
+      'waiting_since bigint',
+    ])
+      await addColumn('doorbuster_orders', column);
+    await createIndex('doorbuster_orders_time', 'on doorbuster_orders (created_at, id)');
+    for (const column of ['dated_at bigint', `dispute_id ${text(255)}`, `dispute_status ${text(16)}`])
+      await addColumn('doorbuster_payments', column);
+    await createIndex('doorbuster_payments_time', 'on doorbuster_payments (dated_at, id)');
+    await createTable(
+      'doorbuster_refunds',
+      `id ${text(26)} not null primary key,
+       order_id ${text(26)} not null,
+       sale_id ${text(64)} not null,
+       payment_id ${text(26)},
+       provider ${text(32)},
+       amount bigint not null,
+       currency ${text(3)} not null,
+       quantity integer not null,
+       status ${text(16)} not null,
+       reason ${text(32)} not null,
+       source ${text(16)} not null,
+       managed integer not null,
+       reference ${text(255)},
+       attempt integer not null,
+       request_key ${text(12)},
+       seq bigint,
+       created_at bigint not null,
+       done_at bigint,
+       check_at bigint,
+       failing_since bigint,
+       stuck_at bigint,
+       error ${text(500)}`,
+    );
+    await createIndex('doorbuster_refunds_order', 'on doorbuster_refunds (order_id)');
+    await createIndex('doorbuster_refunds_check', 'on doorbuster_refunds (provider, check_at)');
+    await createIndex('doorbuster_refunds_status', 'on doorbuster_refunds (status, created_at, id)');
+    await createIndex('doorbuster_refunds_time', 'on doorbuster_refunds (created_at, id)');
+    await createTable(
+      'doorbuster_turns',
+      `id ${text(26)} not null primary key, order_id ${text(26)} not null, provider ${text(32)} not null, check_at bigint not null`,
+    );
+    await createIndex('doorbuster_turns_queue', 'on doorbuster_turns (provider, id)');
+  },
 };
 
+const GAP_MS = 100;
 const NO_SUCH_TABLE = /no such table|doesn't exist|does not exist/;
 
 /** The migrations that the database lacks, and one that it has and this release does not know. */
@@ -166,6 +217,15 @@ export async function compareSchema(db: Db): Promise<{ pending: string[]; unknow
   };
 }
 
+/** On MySQL, each change of a table can cost a selling instance a transaction, which needs a gap in which to run again. */
+function withGaps(schema: Schema): Schema {
+  return {
+    ...schema,
+    addColumn: (...args) => schema.addColumn(...args).then(() => sleep(GAP_MS)),
+    createIndex: (...args) => schema.createIndex(...args).then(() => sleep(GAP_MS)),
+  };
+}
+
 /** Brings the schema up to date. Any number of instances may call it at once. */
 export function migrate(dialect: Dialect): Promise<void> {
   // Changing a table can deadlock with the instances that are still selling.
@@ -175,10 +235,12 @@ export function migrate(dialect: Dialect): Promise<void> {
       const { pending, unknown } = await compareSchema(schema.db);
       if (unknown)
         throw new Error(`A newer Doorbuster has migrated this database (${unknown}). Upgrade this instance.`);
+      const isNew = pending.length === Object.keys(MIGRATIONS).length;
       for (const name of pending) {
-        await MIGRATIONS[name]?.(schema);
+        await MIGRATIONS[name]?.(isNew ? schema : withGaps(schema));
         await schema.db.insertInto('doorbuster_migrations').values({ name }).execute();
       }
+      await adoptFirstRelease(schema.db);
     }),
   );
 }

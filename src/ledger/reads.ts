@@ -1,13 +1,22 @@
 import { sql } from 'kysely';
 import { type Actor, type Commit, MAX_COMMIT_ENTRIES } from '../domain/journal.js';
 import { chunksOf, type Page, type PageQuery, pageOf } from '../domain/page.js';
-import type { Payment, PaymentStatus } from '../domain/payment.js';
+import type { Payment } from '../domain/payment.js';
+import type { Refund } from '../domain/refund.js';
 import type { Head, Sale } from '../domain/sale.js';
 import type { Dialect } from './dialects/dialect.js';
 import { toCommit } from './feed/journal-rows.js';
 import { LineReads } from './lines/line-reads.js';
 import { OrderReads } from './orders/order-reads.js';
-import { oldestFirst, selectPayments, selectPaymentsOf, toPayment } from './payments/payment-rows.js';
+import {
+  oldestFirst,
+  referenceKey,
+  selectByReference,
+  selectPayments,
+  selectPaymentsOf,
+  toPayment,
+} from './payments/payment-rows.js';
+import { toRefund } from './payments/refund-rows.js';
 import { overGroupLimit } from './sales/groups.js';
 import { toSale } from './sales/sale-rows.js';
 import type { Db } from './tables.js';
@@ -121,20 +130,20 @@ export class Reads {
     return (await selectPaymentsOf(this.dialect, orderIds).execute(this.db)).rows.map(toPayment).sort(oldestFirst);
   }
 
-  /** Also those whose order is not in the ledger. */
-  async refundsDueIn(saleId: string, limit: number): Promise<Payment[]> {
-    const query = this.db.selectFrom('doorbuster_payments').selectAll().where('status', '=', 'refund_due');
-    return (await query.where('sale_id', '=', saleId).orderBy('refund_due_at').limit(limit).execute()).map(toPayment);
+  async paymentByReference(provider: string, reference: string): Promise<Payment | undefined> {
+    const { rows } = await selectByReference(this.dialect, [referenceKey(provider, reference)]).execute(this.db);
+    return rows.map(toPayment)[0];
   }
 
-  async listPayments({ limit, after, status }: PageQuery & { status?: PaymentStatus }): Promise<Page<Payment>> {
-    let query = this.db.selectFrom('doorbuster_payments').selectAll();
-    if (status) query = query.where('status', '=', status);
-    if (after) query = query.where('id', '>', after);
-    const rows = await query
-      .orderBy('id')
-      .limit(limit + 1)
-      .execute();
-    return pageOf(rows, limit, toPayment, (row) => row.id);
+  async refund(id: string): Promise<Refund | undefined> {
+    const row = await this.db.selectFrom('doorbuster_refunds').selectAll().where('id', '=', id).executeTakeFirst();
+    return row && toRefund(row);
+  }
+
+  /** Also those whose order is not in the ledger. */
+  async refundsStuckIn(saleId: string, limit: number): Promise<Refund[]> {
+    const owed = this.db.selectFrom('doorbuster_refunds').selectAll().where('status', 'in', ['due', 'failed']);
+    const stuck = owed.where('sale_id', '=', saleId).where('stuck_at', '<=', await this.now());
+    return (await stuck.orderBy('stuck_at').limit(limit).execute()).map(toRefund);
   }
 }

@@ -2,7 +2,8 @@ import type { Kysely } from 'kysely';
 import type { Actor } from '../domain/journal.js';
 import type { Place } from '../domain/line.js';
 import type { Order, OrderStatus } from '../domain/order.js';
-import type { Payment } from '../domain/payment.js';
+import type { Dispute, Payment } from '../domain/payment.js';
+import type { Refund } from '../domain/refund.js';
 
 export type SaleRow = {
   id: string;
@@ -43,6 +44,10 @@ export type OrderRow = {
   details: string | null;
   /** Null is 0. */
   detail_changes: number | null;
+  refunded_quantity: number | null;
+  has_refunds: 1 | null;
+  turn: string | null;
+  waiting_since: number | null;
 };
 
 /** One row for each commit, so that a batch of orders costs the journal one insert. */
@@ -91,11 +96,43 @@ export type PaymentRow = {
   created_at: number;
   managed: number;
   checkout: string | null;
+  /** When the money came, or else `created_at`. Release 0.1.0 leaves it null. */
+  dated_at: number | null;
   refund_due_at: number | null;
+  dispute_id: string | null;
+  dispute_status: Dispute['status'] | null;
   check_at: number | null;
   silent_ms: number | null;
   error: string | null;
 };
+
+export type RefundRow = {
+  id: string;
+  order_id: string;
+  sale_id: string;
+  payment_id: string | null;
+  provider: string | null;
+  amount: number;
+  currency: string;
+  quantity: number;
+  status: Refund['status'];
+  reason: Refund['reason'];
+  source: Refund['source'];
+  managed: number;
+  reference: string | null;
+  attempt: number;
+  request_key: string | null;
+  seq: number | null;
+  created_at: number;
+  done_at: number | null;
+  check_at: number | null;
+  failing_since: number | null;
+  stuck_at: number | null;
+  error: string | null;
+};
+
+/** A place in a provider's queue. It counts only while its order names it as its turn. */
+export type TurnRow = { id: string; order_id: string; provider: string; check_at: number };
 
 /** The prefix lets Doorbuster share a database with a shop that has `orders` of its own. */
 export interface Tables {
@@ -111,6 +148,8 @@ export interface Tables {
   doorbuster_journal: JournalRow;
   doorbuster_refusals: { sale_id: string; code: string; total: number };
   doorbuster_payments: PaymentRow;
+  doorbuster_refunds: RefundRow;
+  doorbuster_turns: TurnRow;
   /** `made` is a JSON list of ids. */
   doorbuster_requests: { request_key: string; made: string };
   doorbuster_stock_changes: { sale_id: string; request_key: string; delta: number };

@@ -1,17 +1,17 @@
 import { nextRetry } from '../domain/backoff.js';
-import { type CheckResult, MarkRefunded, NoteCheck, ReceivePayment } from '../domain/commands/payments.js';
-import { nextLookUp, type Payment } from '../domain/payment.js';
+import { type CheckResult, NoteCheck, ReceivePayment } from '../domain/commands/payments.js';
+import { isAwaitingMoney, nextLookUp, type Payment } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
+import { holdEndOf } from '../domain/turn.js';
 import type { Engine } from '../engine/engine.js';
-import { UnderWay } from '../runtime/under-way.js';
-import { type Paid, PROVIDER_TIMEOUT_MS, type Provider } from './provider.js';
+import type { Pacer } from './pacer.js';
+import { type Paid, type PaymentState, PROVIDER_TIMEOUT_MS, type Provider } from './provider.js';
+import { Runner } from './runner.js';
 
 export const CHASER_PAUSE_MS = 250;
-const AT_ONCE = 32;
-/** Once a provider has let a whole pass time out, so many more payments are taken to have met the same silence. */
+/** Once a provider has been silent for so many payments in a row, so many more are taken to have met the same silence. */
+const SILENT_IN_A_ROW = 32;
 const GIVEN_UP_AT_ONCE = 5000;
-/** Longer than two calls that time out. If its worker dies, a payment is due again after this. */
-const LEASE_MS = 11_000;
 /** A payment that was under way at its deadline has landed by then. */
 const LANDING_MS = 120_000;
 
@@ -35,7 +35,6 @@ function pauseAfter(silentMs: number, graceMs: number): number {
 }
 
 function afterFailure({ payment, holdEndsAt, now }: Due, { error, tookMs }: Failure, graceMs: number): CheckResult {
-  if (payment.refundDueAt !== null) return { checkAt: nextRetry(payment.refundDueAt, now), error: error.message };
   if (now < holdEndsAt) return { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now), error: error.message };
   // The silence starts at the first failure. From then on a pause counts as it was planned, and a call for no more than
   // its timeout, so that a backlog, an outage or a frozen process of ours cannot use up the grace.
@@ -44,85 +43,79 @@ function afterFailure({ payment, holdEndsAt, now }: Due, { error, tookMs }: Fail
   return { checkAt: now + tookMs + pauseAfter(silentMs, graceMs), error: error.message, silentMs };
 }
 
-/**
- * Asks one provider about payments, outside any sale's lock: looks up open ones, closes those whose hold is over, and
- * refunds. Each provider has its own, so a dead one delays no other. Any number of workers may run it at once.
- */
-export class Chaser {
-  /** What it has learnt is stored while it asks on. If that fails, the lease runs out and the payment is due again. */
-  readonly #writes: UnderWay;
+/** Looks up one provider's open payments, and closes those whose hold is over. */
+export class Chaser extends Runner<Due> {
+  #silences = 0;
+  #lastSilence: Failure | undefined;
 
   constructor(
     private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'moneyWaiting' | 'monitor' | 'grace'>,
-    private readonly provider: Provider,
+    provider: Provider,
+    pacer: Pacer,
   ) {
-    this.#writes = new UnderWay((error) => parts.monitor.fault(provider.name, error));
+    super(parts, provider, pacer);
   }
 
-  /** True if more may be due. */
-  async pass(): Promise<boolean> {
-    const batch = await this.#take(AT_ONCE);
-    const failures = await Promise.all(batch.map((due) => this.#chase(due)));
-    if (batch.length < AT_ONCE) return false;
+  protected async take() {
     // Waiting for each payment in turn would keep a large sale's units off sale for many times the grace.
-    if (failures[0] && failures.every((failure) => failure && failure.tookMs > 0.9 * PROVIDER_TIMEOUT_MS)) {
-      for (const due of await this.#take(GIVEN_UP_AT_ONCE)) this.#noteFailure(due, failures[0]);
+    if (this.#lastSilence && this.#silences >= SILENT_IN_A_ROW) {
+      const silence = this.#lastSilence;
+      this.#silences = 0;
+      for (const due of (await this.#take(GIVEN_UP_AT_ONCE)).errands)
+        void this.underWay.add(this.#noteFailure(due, silence));
     }
-    return true;
+    return this.#take(this.pacer.batchSize);
   }
 
-  /** Waits until all that it has learnt is stored. */
-  stop(): Promise<void> {
-    return this.#writes.finish();
-  }
-
-  async #take(limit: number): Promise<Due[]> {
-    const { ledger } = this.parts;
-    const { payments, now } = await ledger.paymentChecks.take(this.provider.name, limit, LEASE_MS);
-    const orders = await ledger.read.orders.byClaim(payments.map(({ orderId }) => orderId));
-    return payments.map((payment) => {
-      const order = orders.get(payment.orderId);
-      const expiresAt = order?.expiresAt ?? Infinity;
-      return { payment, now, holdEndsAt: order?.status === 'held' || expiresAt <= now ? expiresAt : payment.createdAt };
+  protected async run(due: Due): Promise<unknown> {
+    const { payment, holdEndsAt, now } = due;
+    const isWanted = now < holdEndsAt && payment.status === 'pending';
+    const found = await this.#ask(payment, isWanted);
+    if ('error' in found) return this.#afterError(due, found);
+    this.#silences = 0;
+    if (found.state === 'paid') return this.#receive(payment, found);
+    if (isWanted && found.state !== 'closed')
+      return this.#note(due, { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now) });
+    // An unopened link cannot be closed. The hold need not wait for it, but it is looked at once more.
+    const lastLookAt = (payment.checkout?.payableUntil ?? 0) + LANDING_MS;
+    return this.#note(due, {
+      isClosed: true,
+      checkAt: found.state === 'unopened' && now < lastLookAt ? lastLookAt : null,
     });
   }
 
-  async #chase(due: Due): Promise<Failure | undefined> {
-    const startedAt = performance.now();
-    try {
-      await (due.payment.status === 'refund_due' ? this.#refund(due) : this.#check(due));
-      return undefined;
-    } catch (error) {
-      this.parts.monitor.fault(this.provider.name, error);
-      const failure = { error: error as Error, tookMs: Math.round(performance.now() - startedAt) };
-      this.#noteFailure(due, failure);
-      return failure;
-    }
+  async #take(limit: number): Promise<{ errands: Due[]; hasMore: boolean }> {
+    const { ledger } = this.parts;
+    const { items, now } = await ledger.errands.takePayments(this.provider.name, limit);
+    const orders = await ledger.read.orders.byClaim(items.map(({ orderId }) => orderId));
+    const errands = items.filter(isAwaitingMoney).map((payment) => {
+      const order = orders.get(payment.orderId);
+      const endsAt = order?.expiresAt ? holdEndOf(order, now) : Infinity;
+      return { payment, now, holdEndsAt: order?.status === 'held' || endsAt <= now ? endsAt : payment.createdAt };
+    });
+    return { errands, hasMore: items.length === limit };
   }
 
-  async #refund(due: Due): Promise<void> {
-    const { payment, now } = due;
-    if (await this.provider.refund(payment)) void this.#writes.add(this.parts.commits.run(new MarkRefunded(payment)));
-    else this.#note(due, { checkAt: nextRetry(payment.refundDueAt ?? now, now) });
+  async #ask(payment: Payment, isWanted: boolean): Promise<PaymentState | Failure> {
+    let startedAt = performance.now();
+    // The wait for our own pace is none of the provider's silence.
+    const next = async () => {
+      const from = performance.now();
+      await this.pacer.next();
+      startedAt += performance.now() - from;
+    };
+    const asking = isWanted ? this.provider.lookUp(payment) : this.provider.close(payment, next);
+    return asking.catch((error) => ({ error, tookMs: Math.round(performance.now() - startedAt) }));
   }
 
-  async #check(due: Due): Promise<void> {
-    const { payment, holdEndsAt, now } = due;
-    const isWanted = now < holdEndsAt && payment.status === 'pending';
-    const standing = await (isWanted ? this.provider.lookUp(payment) : this.provider.close(payment));
-
-    if (standing.state === 'paid') {
-      void this.#writes.add(this.#receive(payment, standing));
-    } else if (isWanted && standing.state !== 'closed') {
-      this.#note(due, { checkAt: nextLookUp(payment.createdAt, holdEndsAt, now) });
-    } else {
-      // An unopened link cannot be closed. The hold need not wait for it, but it is looked at once more.
-      const lastLookAt = (payment.checkout?.payableUntil ?? 0) + LANDING_MS;
-      this.#note(due, {
-        isClosed: true,
-        checkAt: standing.state === 'unopened' && now < lastLookAt ? lastLookAt : null,
-      });
-    }
+  async #afterError(due: Due, failure: Failure): Promise<unknown> {
+    const trouble = this.provider.troubleOf(failure.error);
+    this.parts.monitor.fault(this.provider.name, failure.error);
+    this.#silences = trouble === 'silent' ? this.#silences + 1 : 0;
+    this.#lastSilence = failure;
+    if (trouble !== 'throttled') return this.#noteFailure(due, failure);
+    await this.pacer.backOff();
+    return this.#note(due, { checkAt: due.now, silentMs: due.payment.silentMs });
   }
 
   async #receive({ id: paymentId, provider, orderId, saleId }: Payment, { reference, amount }: Paid): Promise<void> {
@@ -132,11 +125,11 @@ export class Chaser {
     if (result instanceof Refusal) throw new Error(`Payment ${paymentId} could not be stored: ${result.detail}`);
   }
 
-  #noteFailure(due: Due, failure: Failure): void {
-    this.#note(due, afterFailure(due, failure, this.parts.grace.ms));
+  #noteFailure(due: Due, failure: Failure): Promise<unknown> {
+    return this.#note(due, afterFailure(due, failure, this.parts.grace.ms));
   }
 
-  #note({ payment }: Due, check: CheckResult): void {
-    void this.#writes.add(this.parts.commits.run(new NoteCheck(payment, check)));
+  #note({ payment }: Due, check: CheckResult): Promise<unknown> {
+    return this.parts.commits.run(new NoteCheck(payment, check));
   }
 }

@@ -1,77 +1,131 @@
-import { OpenPayment } from '../domain/commands/payments.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EndTurn, OpenPayment, TakeTurn } from '../domain/commands/checkouts.js';
 import { newId } from '../domain/ids.js';
 import { type Order, totalOf } from '../domain/order.js';
-import { type Device, type Payment, refusePaying, reusable } from '../domain/payment.js';
+import { type Payment, type PayWish, refusePaying, reusable } from '../domain/payment.js';
 import { Refusal } from '../domain/refusal.js';
+import { holdEndOf, isWaitingToPay } from '../domain/turn.js';
 import type { Engine } from '../engine/engine.js';
 import type { Marks } from './marks.js';
 import type { Provider } from './provider.js';
 import type { Providers } from './providers.js';
 
-export interface Wish {
-  provider?: string | undefined;
-  device: Device;
-  buyerIp: string;
-  baseUrl: string;
-  returnUrl: string;
-}
+/** A short queue is waited out in the request that joins it. */
+const FIRST_WAIT_MS = 2000;
+const LOOK_AGAIN_MS = 200;
 
-/** Gives a winner a way to pay. */
+export const WAITING = new Refusal(
+  'rate_limited',
+  'Other buyers are ahead in the queue to pay. Ask again: the place is kept, and the hold stands still.',
+  'waiting_to_pay',
+);
+
+/** The provider may be left to us. */
+type Asked = Omit<PayWish, 'provider'> & Partial<PayWish>;
+
+const isSameWish = (a: PayWish, b: PayWish) =>
+  a.provider === b.provider && a.device === b.device && a.returnUrl === b.returnUrl;
+
+/** Gives a winner a way to pay: at once if the provider has room, and otherwise through its queue. */
 export class Checkouts {
-  /** One call to a provider at a time for each order, however often its buyer clicks. */
+  /** One request at a time for each order, however often its buyer clicks. */
   readonly #underWay = new Map<string, Promise<unknown>>();
 
   constructor(
-    private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'monitor'>,
+    private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'monitor' | 'clock'>,
     private readonly providers: Providers,
     private readonly marks: Marks,
   ) {}
 
-  async open(order: Order, wish: Wish): Promise<Payment | Refusal> {
+  async open(order: Order, asked: Asked): Promise<{ payment: Payment; holdEndsAt: number } | Refusal> {
+    const turnId = newId(this.parts.clock.now());
     while (this.#underWay.has(order.id)) await this.#underWay.get(order.id);
-    const opening = this.#open(order, wish);
+    const opening = this.#open(order, asked, turnId);
     const done = () => this.#underWay.delete(order.id);
     this.#underWay.set(order.id, opening.then(done, done));
-    return opening;
+    const answer = await opening;
+    const payment = 'queuedWith' in answer ? await this.#waitAWhile(order, answer.queuedWith) : answer;
+    if (payment instanceof Refusal) return payment;
+    // A wait puts off the end of the hold.
+    const hasWaited = payment !== answer || order.turn !== null;
+    const latest = hasWaited ? await this.parts.ledger.crowd.order.ask(order.id) : order;
+    return { payment, holdEndsAt: latest?.expiresAt ?? order.expiresAt ?? 0 };
   }
 
-  async #open(order: Order, wish: Wish): Promise<Payment | Refusal> {
-    const { now, payments } = await this.parts.ledger.crowd.paymentsOf.ask(order.id);
-    const refusal = refusePaying(order, [], now);
-    const provider = refusal ?? this.providers.choose(totalOf(order), wish.provider);
-    if (provider instanceof Refusal) return provider;
-    return (
-      reusable(payments, { ...wish, provider: provider.name }, now) ??
-      refusePaying(order, payments, now) ??
-      this.#start(order, provider, wish, now)
-    );
-  }
-
-  async #start(order: Order, provider: Provider, wish: Wish, now: number): Promise<Payment | Refusal> {
+  /** Makes the call, for which the caller has waited. `WAITING` if the provider asks us to slow down. */
+  async start(order: Order, provider: Provider, wish: PayWish, now: number): Promise<Payment | Refusal> {
     const { commits, monitor } = this.parts;
-    const { device, buyerIp, baseUrl, returnUrl } = wish;
+    const { name } = provider;
+    const pacer = this.providers.pacerOf(provider);
     const id = newId(now);
-    const checkout = await provider
-      .start({
-        paymentId: id,
-        now,
-        device,
-        buyerIp,
-        baseUrl,
-        returnUrl,
-        mark: this.marks.of(order),
-        title: order.quantity === 1 ? order.title : `${order.title} × ${order.quantity}`,
-        amount: totalOf(order),
-        payBy: order.expiresAt ?? now,
-        notifyUrl: `${baseUrl}/v1/payments/${provider.name}/notify`,
-      })
-      .catch((error) => monitor.fault(provider.name, error));
-    if (!checkout) {
-      const detail = `${provider.name} did not open a payment. Try again, or pay another way.`;
-      return new Refusal('unavailable', detail, 'provider_failed');
+    const email = order.details?.email;
+    const request = {
+      ...wish,
+      paymentId: id,
+      now,
+      mark: this.marks.of(order),
+      title: order.quantity === 1 ? order.title : `${order.title} × ${order.quantity}`,
+      amount: totalOf(order),
+      payBy: holdEndOf(order, now),
+      notifyUrl: `${wish.baseUrl}/v1/payments/${name}/notify`,
+      email: typeof email === 'string' ? email : undefined,
+    };
+    const checkout = await provider.start(request, pacer.next).catch((error: Error) => error);
+    if (!(checkout instanceof Error)) {
+      const { device, returnUrl } = wish;
+      return commits.run(new OpenPayment(order, { id, provider: name, checkout: { ...checkout, device, returnUrl } }));
     }
-    return commits.run(
-      new OpenPayment(order, { id, provider: provider.name, checkout: { ...checkout, device, returnUrl } }),
-    );
+    monitor.fault(name, checkout);
+    switch (provider.troubleOf(checkout)) {
+      case 'throttled':
+        await pacer.backOff();
+        return WAITING;
+      case 'lasting':
+        return new Refusal('cannot_be_paid', `${name} refuses this payment. Pay another way, or tell the shop.`);
+      case 'silent':
+        return new Refusal(
+          'unavailable',
+          `${name} did not open a payment. Try again, or pay another way.`,
+          'provider_failed',
+        );
+    }
+  }
+
+  async #open(order: Order, asked: Asked, turnId: string): Promise<Payment | Refusal | { queuedWith: PayWish }> {
+    const { ledger, commits } = this.parts;
+    const { now, payments } = await ledger.crowd.paymentsOf.ask(order.id);
+    const provider = refusePaying(order, [], now) ?? this.providers.choose(totalOf(order), asked, asked.provider);
+    if (provider instanceof Refusal) return provider;
+    const wish = { ...asked, provider: provider.name };
+    const known =
+      reusable(payments, wish, now) ?? refusePaying(order, payments, now) ?? (await this.#newsOf(order, wish));
+    if (known) return known;
+
+    const isQueued = isWaitingToPay(order) && order.turn?.wish.provider === provider.name;
+    if (provider.startsWithoutCall || (!isQueued && (await this.providers.pacerOf(provider).nextIfSoon()))) {
+      const answer = await this.start(order, provider, wish, now);
+      if (answer !== WAITING) return answer;
+    }
+    return (await commits.run(new TakeTurn(order, turnId, wish))) ?? { queuedWith: wish };
+  }
+
+  /** What has become of the buyer's turn, if they took one with this wish. A refusal is told once. */
+  async #newsOf(order: Order, wish: PayWish): Promise<Refusal | undefined> {
+    const { turn } = order;
+    if (!turn || !isSameWish(turn.wish, wish)) return undefined;
+    if (!turn.refusal) return WAITING;
+    await this.parts.commits.run(new EndTurn(order, turn.id));
+    return new Refusal(turn.refusal.code, turn.refusal.detail, turn.refusal.reason);
+  }
+
+  async #waitAWhile({ id }: Order, wish: PayWish): Promise<Payment | Refusal> {
+    const { crowd } = this.parts.ledger;
+    for (let waitedMs = 0; waitedMs < FIRST_WAIT_MS; waitedMs += LOOK_AGAIN_MS) {
+      await sleep(LOOK_AGAIN_MS);
+      const { now, payments } = await crowd.paymentsOf.ask(id);
+      const payment = reusable(payments, wish, now);
+      if (payment) return payment;
+    }
+    return WAITING;
   }
 }

@@ -1,9 +1,13 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { ReceivePayment, ReceiveStray, ReopenRefund } from '../domain/commands/payments.js';
+import { NoteDispute, ReceivePayment, ReceiveStray } from '../domain/commands/payments.js';
+import { NoteRefunds } from '../domain/commands/refund-reports.js';
+import type { Payment } from '../domain/payment.js';
+import type { RefundReport } from '../domain/refund.js';
 import { NO_SUCH_ORDER, NO_SUCH_PAYMENT, NO_SUCH_SALE, Refusal } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Marks } from './marks.js';
-import type { Notice, NoticeReply, Provider } from './provider.js';
+import type { Notice, NoticeReply, PaidNotice, Provider } from './provider.js';
+import type { Providers } from './providers.js';
 
 const OUR_ID = /^[0-9A-Z]{26}$/;
 
@@ -13,6 +17,7 @@ export class Notices {
 
   constructor(
     private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'moneyWaiting' | 'monitor'>,
+    private readonly providers: Providers,
     private readonly marks: Marks,
   ) {
     const help = 'Notices from payment providers: stored, ignored, refused or failed';
@@ -24,7 +29,7 @@ export class Notices {
     try {
       const notice = provider.readNotice(body, headers);
       if (notice.state === 'forged') result = 'refused';
-      else result = (await this.#store(provider.name, notice)) ? 'stored' : 'ignored';
+      else result = (await this.#store(provider, notice)) ? 'stored' : 'ignored';
     } catch (error) {
       this.parts.monitor.fault(provider.name, error);
       result = 'failed';
@@ -34,18 +39,59 @@ export class Notices {
   }
 
   /** False if the notice is not about a payment of ours. */
-  async #store(provider: string, notice: Notice): Promise<boolean> {
+  async #store(provider: Provider, notice: Notice): Promise<boolean> {
+    if (notice.state === 'paid') return this.#storeMoney(provider.name, notice);
+    if (notice.state !== 'refund' && notice.state !== 'dispute') return false;
+    const payment = await this.#paymentBehind(provider, notice);
+    if (!payment) return false;
+    const command =
+      notice.state === 'dispute'
+        ? new NoteDispute(payment, notice.dispute)
+        : new NoteRefunds(payment, [await this.#reportOf(provider, payment, notice.report)]);
+    const refusal = await this.parts.commits.run(command);
+    if (refusal) throw new Error(`A notice about payment ${payment.id} could not be stored: ${refusal.code}`);
+    return true;
+  }
+
+  /** Notices come in any order, so that of the money itself may still be on its way. */
+  async #paymentBehind(
+    provider: Provider,
+    { reference, paid }: { reference: string; paid?: PaidNotice },
+  ): Promise<Payment | undefined> {
+    const read = () => this.parts.ledger.read.paymentByReference(provider.name, reference);
+    const known = await read();
+    if (known) return known;
+    const found = paid ?? (await this.#findPaid(provider, reference));
+    return found && (await this.#storeMoney(provider.name, found)) ? read() : undefined;
+  }
+
+  async #findPaid(provider: Provider, reference: string): Promise<PaidNotice | undefined> {
+    if (!provider.findPaid) return undefined;
+    await this.providers.pacerOf(provider).next();
+    return provider.findPaid(reference).catch((error) => {
+      if (provider.troubleOf(error) !== 'lasting') throw error;
+      return undefined;
+    });
+  }
+
+  async #reportOf(
+    provider: Provider,
+    payment: Payment,
+    report: RefundReport | { number: string },
+  ): Promise<RefundReport> {
+    if ('amount' in report) return report;
+    if (!provider.lookUpRefund) throw new TypeError(`${provider.name} told of a refund without its amount`);
+    await this.providers.pacerOf(provider).next();
+    return provider.lookUpRefund(report.number, payment);
+  }
+
+  async #storeMoney(provider: string, notice: PaidNotice): Promise<boolean> {
     const { ledger, commits, moneyWaiting } = this.parts;
-    if (!('paymentId' in notice) || !OUR_ID.test(notice.paymentId)) return false;
+    if (!OUR_ID.test(notice.paymentId)) return false;
     // The mark names the order, unless the server's address has changed since the payment was opened.
-    const marked = notice.state === 'paid' ? this.marks.read(notice.mark) : undefined;
+    const marked = this.marks.read(notice.mark);
     const known = marked ? undefined : await ledger.crowd.payment.ask(notice.paymentId);
     if (known && known.provider !== provider) return false;
-    if (notice.state === 'refund_failed') {
-      if (known) await commits.run(new ReopenRefund(known));
-      return known !== undefined;
-    }
-
     const order = marked ?? (known && { id: known.orderId, saleId: known.saleId });
     if (!order) return false;
     const { paymentId, reference, amount } = notice;

@@ -12,11 +12,15 @@ const FORMS = {
   ],
 };
 
-/** Providers hand keys out as PEM, or as its base64 alone, which does not say what form is inside. */
-export function rsaKey(kind: keyof typeof FORMS, variable: string, text: string): KeyObject {
+function bytesOf(text: string): Buffer {
   const body = /-----BEGIN [^-]+-----([^-]*)-----END/.exec(text)?.[1] ?? text;
   // In a variable, line breaks are often written as \n.
-  const bytes = Buffer.from(body.replace(/\\[nr]/g, ''), 'base64');
+  return Buffer.from(body.replace(/\\[nr]/g, ''), 'base64');
+}
+
+/** Providers hand keys out as PEM, or as its base64 alone, which does not say what form is inside. */
+export function rsaKey(kind: keyof typeof FORMS, variable: string, text: string): KeyObject {
+  const bytes = bytesOf(text);
   for (const read of FORMS[kind]) {
     try {
       const key = read(bytes);
@@ -24,4 +28,17 @@ export function rsaKey(kind: keyof typeof FORMS, variable: string, text: string)
     } catch {}
   }
   throw new Failure(`${variable} must be an RSA ${kind} key with no passphrase, as PEM or as base64.`);
+}
+
+/** Each PEM block of the text, or else each piece of base64 between commas. */
+export const piecesOf = (text: string): string[] =>
+  text.match(/-----BEGIN [^-]+-----[^-]*-----END [^-]+-----/g) ?? text.split(',');
+
+/** The first is the one that the text is about, and the rest is its chain. */
+export function certificates(variable: string, text: string): [X509Certificate, ...X509Certificate[]] {
+  try {
+    return piecesOf(text).map((piece) => new X509Certificate(bytesOf(piece))) as [X509Certificate];
+  } catch {
+    throw new Failure(`${variable} must be one or more certificates, as PEM.`);
+  }
 }

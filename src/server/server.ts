@@ -5,6 +5,7 @@ import { Engine } from '../engine/engine.js';
 import { Events } from '../events/events.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
+import { HandOffs } from '../http/hand-offs.js';
 import { Jwks } from '../http/jwks.js';
 import { shutDown } from '../http/shutdown.js';
 import { Payments } from '../payments/payments.js';
@@ -59,7 +60,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   const gate = await connectGate(settings.redis, settings.namespace, monitor);
   defer(() => gate.close());
   const sandbox = demo ? new Sandbox(demoSecret(secret)) : undefined;
-  const providers = new Providers(sandbox ? [sandbox] : await openProviders(settings.payments));
+  const providers = new Providers({ gate, monitor }, sandbox ? [sandbox] : await openProviders(settings.payments));
   const grace = { ms: settings.paymentGraceSeconds * 1000, providers: providers.all.map(({ name }) => name) };
   const engine = new Engine({
     gate,
@@ -68,7 +69,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
     role,
     buyerRate,
     grace,
-    refusePrice: providers.refusePrice,
+    paymentRules: providers,
   });
   defer(() => engine.stop());
   await engine.start();
@@ -87,6 +88,7 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
     tokens: new BuyerTokens({ secret, subjectClaim, issuer, audience, jwks }),
     demoTokens: demo ? new BuyerTokens({ secret: demoSecret(secret), subjectClaim: 'sub' }) : undefined,
     payments,
+    handOffs: new HandOffs(secret),
     events,
     sandbox,
     loginUrl: settings.loginUrl,

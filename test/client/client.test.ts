@@ -67,7 +67,7 @@ describe('a write', () => {
 
     const journal = await allOf(connect().listJournal, { saleId });
     expect(journal.map(({ type }) => type).join(' ')).toBe(
-      'sale.created sale.stock_changed order.held order.updated order.confirmed order.refunded sale.stock_changed payment.refund_due',
+      'sale.created sale.stock_changed order.held order.updated order.confirmed order.refunded sale.stock_changed refund.due payment.refund_due',
     );
     const lists = await Promise.all(['/sales', '/groups', '/webhooks'].map((path) => shop().all(path)));
     expect(lists.map((list) => list.length)).toEqual([2, 1, 0]);
@@ -132,12 +132,24 @@ it('keeps ids and filters as text, and the token from public calls and from mess
   const client = connect({ transport });
   const buyerId = 'a&status=held #张+';
   await shop().win(await shop().createSale({ sku: 'a b' }), buyerId);
-  expect((await client.listOrdersOfBuyer({ buyerId })).items).toMatchObject([{ buyerId }]);
+  expect((await client.listOrders({ buyerId })).items).toMatchObject([{ buyerId }]);
   expect((await client.listSales({ sku: ['a b', 'c'], groupId: undefined })).items).toHaveLength(1);
   expect(sent.map(({ headers }) => 'authorization' in headers)).toEqual([true, false]);
   for (const saleId of ['..', '', '../groups'])
     expect((await failureOf(client.getAdminSale({ saleId }))).code).toBe('not_found');
   expect((await failureOf(client.listGroups({}, { token: 'sec\nret', patienceMs: 0 }))).message).not.toContain('sec');
+});
+
+it("names a caller's mistake at once, and a redirect", async () => {
+  const elsewhere = await startWebServer(() => ({ status: 308, headers: { location: shop().url } }));
+  onTestFinished(async () => void (await elsewhere.close()));
+  const mistakes = {
+    'key goes in a header': connect().buy({ saleId: 'a' }, { key: '订单-1' }),
+    'url must start with http': createClient({ url: '127.0.0.1:9' }).getTime(),
+    'orderId must be given': connect().getOrder({ id: 'a' } as never),
+    'was a redirect': createClient({ url: elsewhere.url }).getTime(),
+  };
+  await Promise.all(Object.entries(mistakes).map(([text, call]) => expect(call).rejects.toThrow(text)));
 });
 
 it('pages through lists and the feed, and gives files and mistakes', async () => {

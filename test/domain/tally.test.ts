@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { addUnits } from '../../src/domain/journal.js';
+import { addCount } from '../../src/domain/page.js';
 import { Tally } from '../../src/domain/tally.js';
 import { times } from '../support/client.js';
 import { AWKWARD_BUYERS } from '../support/fixtures.js';
@@ -15,7 +15,7 @@ it('counts as a Map does', () => {
     const [tally, map] = [new Tally(), new Map<string, number>()];
     for (const [key, moved] of some) {
       expect(tally.get(key)).toBe(map.get(key) ?? 0);
-      addUnits(map, key, moved);
+      addCount(map, key, moved);
       expect([tally.add(key, moved), tally.size]).toEqual([map.get(key) ?? 0, map.size]);
     }
     expect([...tally.keys()].sort()).toEqual([...map.keys()].sort());

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { OpenPayment } from '../../src/domain/commands/checkouts.js';
 import { SetDetails } from '../../src/domain/commands/orders.js';
-import { OpenPayment } from '../../src/domain/commands/payments.js';
 import { newId } from '../../src/domain/ids.js';
 import type { Order } from '../../src/domain/order.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
 import { openLedger } from '../../src/ledger/open.js';
 import { Chaser } from '../../src/payments/chaser.js';
+import { Pacer } from '../../src/payments/pacer.js';
 import { PROVIDER_TIMEOUT_MS } from '../../src/payments/provider.js';
 import { Sandbox } from '../../src/payments/providers/sandbox.js';
 import { times } from '../support/client.js';
@@ -71,7 +72,7 @@ it('keeps the details of a hold whose payment is open, since that may be paid al
 it("counts a provider's failures and the pauses planned between them toward the grace, and no outage of ours", async () => {
   const { rig, expireAfter } = await withHolds(1, 'sandbox', 60_000);
   const provider = Object.assign(new Sandbox('secret'), { close: () => Promise.reject(new Error('down')) });
-  const chaser = new Chaser(rig, provider);
+  const chaser = new Chaser(rig, provider, new Pacer(rig, 'sandbox', 100));
   let failures = 0;
   // Each time as if no worker had run for an hour.
   while ((await expireAfter(3_600_000)) > 0) {
@@ -96,8 +97,9 @@ it('does not wait for a provider that hangs to time out on each payment in turn'
     throw await sleep(PROVIDER_TIMEOUT_MS, new Error('timed out'));
   };
   expect(await expireAfter(1000)).toBe(200);
-  const chaser = new Chaser(rig, provider);
-  await chaser.pass();
+  const chaser = new Chaser(rig, provider, new Pacer(rig, 'sandbox', 20));
+  while (await chaser.pass());
   await chaser.stop();
-  expect([calls, await expireAfter(1000)]).toEqual([32, 0]);
+  // Those of the first timeout, and those that it takes to be sure of the silence.
+  expect([calls < 160, await expireAfter(1000)]).toEqual([true, 0]);
 });

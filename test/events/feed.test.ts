@@ -6,7 +6,7 @@ import { CNY, type Json, times, verdict } from '../support/client.js';
 import { steadyCrowd, wholeFeed } from '../support/events.js';
 import { newSale } from '../support/fixtures.js';
 import { startShop, useShop } from '../support/in-process.js';
-import { until } from '../support/wait.js';
+import { sleep, until } from '../support/wait.js';
 
 describe('what events say', () =>
   onEachDatabase((newAddress) => {
@@ -24,6 +24,7 @@ describe('what events say', () =>
       expect((await wholeFeed(shop())).at(-1).data).toEqual({ ...order, details: { phone: '13800138000' } });
       const { payments, ...confirmed } = (await act('confirm', { reference: 'cash' })).body;
       await act('refund', { restock: false });
+      await sleep(5);
       await shop().admin('POST', `/payments/${payments[0].id}/refunded`);
       await shop().admin('PATCH', `/orders/${order.id}`, { details: null });
       await shop().admin('PATCH', `/sales/${saleId}`, { price: CNY(1) });
@@ -34,12 +35,14 @@ describe('what events say', () =>
         { seq: 2, type: 'order.held', actor: 'buyer', at: order.createdAt, data: order },
         { seq: 3, type: 'order.updated', data: order },
         { seq: 4, type: 'order.confirmed', data: { ...confirmed, details: null } },
-        { seq: 5, type: 'order.refunded', data: { status: 'refunded' } },
+        { seq: 5, type: 'order.refunded', data: { status: 'refunded', refunds: [{ status: 'due' }] } },
         { seq: 6, type: 'sale.stock_changed', data: { stock: 1, delta: -1, price: CNY(9900) } },
-        { seq: 7, type: 'payment.refund_due', data: { status: 'refund_due', amount: CNY(9900) } },
-        { seq: 8, type: 'payment.refunded', data: { status: 'refunded' } },
-        { seq: 9, type: 'order.updated', data: { status: 'refunded' } },
-        { seq: 10, type: 'sale.updated', data: { price: CNY(1) } },
+        { seq: 7, type: 'refund.due', data: { status: 'due', amount: CNY(9900), quantity: 1, orderId: order.id } },
+        { seq: 8, type: 'payment.refund_due', data: { status: 'refund_due', amount: CNY(9900) } },
+        { seq: 9, type: 'refund.done', data: { status: 'done' } },
+        { seq: 10, type: 'payment.refunded', data: { status: 'refunded' } },
+        { seq: 11, type: 'order.updated', data: { status: 'refunded' } },
+        { seq: 12, type: 'sale.updated', data: { price: CNY(1) } },
       ]);
       // The middle of a commit is a place like any other.
       expect((await shop().admin('GET', `/events?limit=1&after=${events[4].id}`)).body).toEqual({

@@ -35,6 +35,16 @@ export function gateContract(currentGate: () => Gate, clock: { now: number }): v
     (await gate.admit(shard, claims, rate))?.admissions.map(({ verdict }) => verdict);
   const settle = (batch: Batch, at = seq) => gate.settle(shard, batch, at, () => '[]');
 
+  it('spaces calls to a provider evenly, and lets nobody pass a queue', async () => {
+    const ask = (maxWaitMs: number | null, queueMs = 500) =>
+      gate.pace(shard.uid, { intervalMs: 100, maxWaitMs, queueMs });
+    expect([await ask(150), await ask(150), await ask(150), await ask(null)]).toEqual([0, 100, null, 200]);
+    clock.now += 400;
+    expect([await ask(150), await ask(null, 0)]).toEqual([null, 0]);
+    clock.now += 60_000;
+    expect([await ask(150), await ask(150)]).toEqual([0, 100]);
+  });
+
   it('decides nothing until it has been opened', async () => {
     expect(await verdicts([claimOf('a')])).toBeUndefined();
     expect((await gate.state(shard)).status).toBe('empty');

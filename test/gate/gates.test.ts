@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Delta, emptyDelta } from '../../src/domain/delta.js';
 import { newId } from '../../src/domain/ids.js';
-import { addUnits } from '../../src/domain/journal.js';
 import type { Claim } from '../../src/domain/order.js';
+import { addCount } from '../../src/domain/page.js';
 import { START } from '../../src/domain/sale.js';
 import type { Admission, Batch, Gate } from '../../src/gate/gate.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
@@ -118,7 +118,7 @@ describe.skipIf(!hasRedis)('the Redis gate', () => {
           } else if ('release' in next) {
             const moved = new Map<string, number>();
             for (const { buyerId, quantity } of live.splice(next.release % (live.length || 1), 1)) {
-              addUnits(moved, buyerId, -quantity);
+              addCount(moved, buyerId, -quantity);
               free += quantity;
             }
             await apply({ moved });

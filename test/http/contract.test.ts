@@ -76,6 +76,7 @@ describe('the contract', () => {
       createWebhook: { url: 'http://127.0.0.1:9/' },
       replayWebhook: { from: '0' },
       replayBroker: { from: '0' },
+      createFinanceExportLink: { kind: 'orders' },
       createBuyerToken: { buyerId: 'ada' },
     };
     for (const [id, { caller, method, path }] of Object.entries(ROUTES)) {

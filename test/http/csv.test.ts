@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
-import { textCell } from '../../src/http/csv/orders.js';
+import { textCell } from '../../src/http/csv/export.js';
 import { onEachDatabase } from '../support/backends.js';
 import { CNY, type Json, times, verdict } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';

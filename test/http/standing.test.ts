@@ -30,6 +30,7 @@ inEachSetUp((shop) => {
         limitedBy: i >= 10 && i % 2 === 1 ? 'group' : 'sale',
         askFor: ['name', 'phone', 'address'],
         payWith: [],
+        payElsewhereWith: [],
       })),
     );
     expect(await standing(small, 'nobody')).toMatchObject({ orders: [], places: [], allowance: 2 });

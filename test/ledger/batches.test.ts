@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import { sql } from 'kysely';
 import { afterAll, beforeAll, expect, it } from 'vitest';
+import { OpenPayment } from '../../src/domain/commands/checkouts.js';
 import type { Command } from '../../src/domain/commands/command.js';
 import { JoinLine, LeaveLine, TendLine } from '../../src/domain/commands/lines.js';
-import { Cancel, Expire, Refund, SetDetails } from '../../src/domain/commands/orders.js';
-import { MarkRefunded, OpenPayment, ReceivePayment, ReopenRefund } from '../../src/domain/commands/payments.js';
+import { Cancel, Expire, SetDetails } from '../../src/domain/commands/orders.js';
+import { NoteDispute, ReceivePayment } from '../../src/domain/commands/payments.js';
 import { RecordClaim } from '../../src/domain/commands/purchase.js';
+import { NoteRefunds } from '../../src/domain/commands/refund-reports.js';
+import { MarkRefunded, RefundOrder } from '../../src/domain/commands/refunds.js';
 import { ChangeStock, EditSale } from '../../src/domain/commands/sales.js';
 import { digestKey } from '../../src/domain/ids.js';
 import type { Dialect } from '../../src/ledger/dialects/dialect.js';
@@ -18,7 +21,7 @@ import { granted, newSale } from '../support/fixtures.js';
 
 const MOVES =
   `buy buy buy buy buy redeliver details details open pay pay confirm confirm cancel expire expire expire refund
-  refunded bounce join join join join leave stock edit regroup`.split(/\s+/);
+  refunded report report dispute join join join join leave stock edit regroup`.split(/\s+/);
 const SALES = 3;
 const HOLD_MS = 900_000;
 
@@ -36,7 +39,7 @@ function commandsOf(run: string, moves: Move[], claims: RecordClaim[]): Command<
     const recent = claims[index];
     const order = recent && { id: recent.claim.id, saleId: recent.saleId, buyerId: recent.claim.buyerId };
     const paymentId = `${run}-p${index}-${b % 2}`;
-    const payment = order && { id: paymentId, saleId: order.saleId };
+    const payment = order && { id: paymentId, orderId: order.id, saleId: order.saleId };
     switch (move) {
       case 'buy':
         claims.push(
@@ -82,9 +85,21 @@ function commandsOf(run: string, moves: Move[], claims: RecordClaim[]): Command<
       confirm: new ReceivePayment(order, { provider: 'shop', reference: `${run}-r${b % 12}` }),
       cancel: new Cancel(order, b % 2 ? 'buyer' : 'admin'),
       expire: new Expire(order, { ms: 0, providers: b % 2 ? ['bank'] : [] }),
-      refund: new Refund(order, b % 3 > 0),
+      refund: new RefundOrder(order, {
+        restock: b % 3 > 0,
+        key,
+        ...[{}, { quantity: 1 }, { amount: CNY(500) }, {}][b % 4],
+      }),
       refunded: new MarkRefunded(payment),
-      bounce: new ReopenRefund(payment),
+      report: new NoteRefunds(payment, [
+        {
+          number: b % 3 ? paymentId : undefined,
+          reference: `${paymentId}-back${b % 3 ? '' : b}`,
+          amount: CNY(b % 3 ? 9900 : 700),
+          state: b % 5 ? 'done' : 'failed',
+        },
+      ]),
+      dispute: new NoteDispute(payment, { id: 'd', status: b % 3 ? 'open' : 'lost' }),
     };
     return commands[move] ?? [];
   });
@@ -118,6 +133,7 @@ onEachDatabase((newAddress) => {
       sale: { ...sale, uid: '', head: sale?.head.seq },
       orders: (await rowsOf('doorbuster_orders', 'number')).rows,
       payments: (await rowsOf('doorbuster_payments', 'reference')).rows,
+      refunds: (await rowsOf('doorbuster_refunds', 'seq')).rows,
       line: (await rowsOf('doorbuster_line', 'place')).rows,
       journal: commits.flatMap(({ entries, actor, at }) => entries.map((entry) => ({ ...entry, by: actor, at }))),
     };
@@ -178,7 +194,7 @@ onEachDatabase((newAddress) => {
       }
     });
     await fc.assert(property, { seed: 20_270_102, numRuns: 25, endOnFailure: true });
-    const wanted = `order.confirmed order.expired order.cancelled order.refunded order.updated payment.refunded line.served
+    const wanted = `order.confirmed order.expired order.cancelled order.refunded order.updated payment.refunded refund.done payment.disputed line.served
       line.passed line.left limit_reached sold_out idempotency_key_reused too_late already_paid wrong_amount`;
     expect(wanted.split(/\s+/).filter((ending) => !seen.has(ending))).toEqual([]);
   });

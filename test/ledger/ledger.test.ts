@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
-import { Cancel, Expire, Refund, SetDetails } from '../../src/domain/commands/orders.js';
+import { Cancel, Expire, SetDetails } from '../../src/domain/commands/orders.js';
 import { ReceivePayment } from '../../src/domain/commands/payments.js';
+import { RefundOrder } from '../../src/domain/commands/refunds.js';
 import { ChangeStock, EditSale } from '../../src/domain/commands/sales.js';
 import { digestKey } from '../../src/domain/ids.js';
 import type { Commit } from '../../src/domain/journal.js';
@@ -238,7 +239,13 @@ onEachDatabase((newAddress) => {
       pay(order),
       queue.run(new Cancel(order, 'admin')),
     ]);
-    expect(await types()).toEqual(['sale.created', 'order.held', 'order.cancelled', 'payment.refund_due']);
+    expect(await types()).toEqual([
+      'sale.created',
+      'order.held',
+      'order.cancelled',
+      'refund.due',
+      'payment.refund_due',
+    ]);
     expect(await counts()).toEqual({ stock: 1, held: 0, sold: 0 });
   });
 
@@ -267,9 +274,9 @@ onEachDatabase((newAddress) => {
   it.each([true, false])('refunds once, with restock %s', async (restock) => {
     await open(2, { limitPerBuyer: 2 });
     const order = await place(claimOf('a', 2));
-    expect(await queue.run(new Refund(order, restock))).toMatchObject({ code: 'invalid_status' });
+    expect(await queue.run(new RefundOrder(order, { restock }))).toMatchObject({ code: 'invalid_status' });
     await pay(order);
-    await Promise.all(times(2, () => granted(queue.run(new Refund(order, restock)))));
+    await Promise.all(times(2, () => granted(queue.run(new RefundOrder(order, { restock })))));
     expect(await counts()).toEqual({ stock: restock ? 2 : 0, held: 0, sold: 0 });
     expect(await paymentsOf(order)).toEqual(['order_refunded']);
   });

@@ -106,6 +106,41 @@ describe.skipIf(!hasBrowser)('the console', () => {
     await expectAccessible(page);
   });
 
+  it('refunds a part once though the reply is lost, records late money, and adds up the day', async () => {
+    await shop().admin('POST', '/groups', { id: 'tea', title: 'Tea', limitPerBuyer: 3 });
+    const saleId = await shop().createSale({ groupId: 'tea', limitPerBuyer: 3 });
+    const [paid, cancelled] = [await shop().win(saleId, 'ada', { quantity: 3 }), await shop().win(saleId, 'bo')];
+    await shop().admin('POST', `/orders/${paid.id}/confirm`, { reference: 'tea-1' });
+    await shop().cancel(cancelled);
+    const page = await open(`/orders/${paid.id}`, 390);
+    await page.route('**/refund', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await press(page, 'Refund');
+    await see(page, 'has to pay it back itself');
+    await fill(page, { Units: '1', Amount: '90.5' });
+    await expectAccessible(page);
+    await press(page, 'Refund');
+    await page.getByRole('cell', { name: 'CN¥90.50' }).waitFor();
+    await page.goto(`${shop().url}/admin#/orders/${cancelled.id}`);
+    await see(page, `Order ${cancelled.id}`);
+    await press(page, 'Record a payment');
+    await fill(page, { 'Payment reference': 'tea-2' });
+    await press(page, 'Record a payment');
+    await see(page, 'order closed');
+    const refunds = await shop().all('/refunds?groupId=tea');
+    expect(refunds).toMatchObject([{ quantity: 1, amount: CNY(9050) }, { amount: CNY(9900) }]);
+    for (const { id } of refunds) await shop().admin('POST', `/refunds/${id}/done`);
+
+    await follow(page, 'Finance');
+    await fill(page, { 'First day': '2020-01-01', 'Group id': 'tea' });
+    await press(page, 'Find');
+    await page.getByRole('row', { name: 'CNY shop 2 CN¥396.00 CN¥189.50 CN¥0.00 CN¥0.00 CN¥206.50' }).waitFor();
+    await expectAccessible(page);
+    await page.getByLabel('Show').selectOption('refunds');
+    await press(page, 'Export CSV');
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')]);
+    expect((await text(await download.createReadStream())).trim().split('\r\n')).toHaveLength(3);
+  });
+
   it('finds, cancels, confirms, refunds and exports orders', async () => {
     const saleId = await shop().createSale();
     const [first, second] = [await shop().win(saleId, MARKUP), await shop().win(saleId, 'bo')];

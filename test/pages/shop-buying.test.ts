@@ -26,20 +26,31 @@ describe.skipIf(!hasBrowser).concurrent("buying on the buyer's page", () => {
     expect((await ordersOf(saleId)).map(({ quantity }) => quantity)).toEqual([1, 2]);
   });
 
-  it('goes on with a cut purchase only at the price that was tapped', async ({ open }) => {
-    const saleId = await shop().createSale({ price: CNY(2990) });
-    const page = await open(saleId);
-    await page.route('**/orders', (route) => route.abort());
-    await press(page, 'Buy now');
-    await see(page, 'Still trying.');
-    const context = page.context();
-    await page.close();
-    await shop().admin('PATCH', `/sales/${saleId}`, { price: CNY(59_900) });
-    const again = await context.newPage();
-    await again.goto(`${shop().url}/?sale=${saleId}`);
-    await see(again, 'The price has just changed.');
-    expect(await ordersOf(saleId)).toEqual([]);
-  });
+  it.for(['at once', 'much later'])(
+    'goes on with a cut purchase %s only at the price that was tapped',
+    async (when, { open }) => {
+      const saleId = await shop().createSale({ price: CNY(2990) });
+      const page = await open(saleId);
+      await page.route('**/orders', (route) => route.abort());
+      await press(page, 'Buy now');
+      await see(page, 'Still trying.');
+      const context = page.context();
+      await page.close();
+      await shop().admin('PATCH', `/sales/${saleId}`, { price: CNY(59_900) });
+      const again = await context.newPage();
+      if (when === 'much later') {
+        await again.addInitScript(`{
+        const name = 'doorbuster.click.${saleId}.ada';
+        const click = JSON.parse(localStorage.getItem(name));
+        localStorage.setItem(name, JSON.stringify({ ...click, pressedAt: click.pressedAt - 180000 }));
+      }`);
+      }
+      await again.goto(`${shop().url}/?sale=${saleId}`);
+      if (when === 'much later') await press(again, 'Try again');
+      await see(again, 'The price has just changed.');
+      expect(await ordersOf(saleId)).toEqual([]);
+    },
+  );
 
   it.for([
     ['never arrived', 3, 'You got it!'],
@@ -84,6 +95,46 @@ describe.skipIf(!hasBrowser).concurrent("buying on the buyer's page", () => {
     await page.evaluate('scrollTo(0, 600)');
     await shop().admin('POST', `/orders/${order.id}/refund`);
     await expectOnScreen(page, 'This order was refunded.');
+  });
+
+  it('takes no tap just after a link was followed', async ({ open }) => {
+    await shop().createSale({ title: 'Tapped twice' });
+    const page = await open('');
+    await page.evaluate(`addEventListener('click', () => { window.taps = getComputedStyle(app).pointerEvents; })`);
+    await page.getByRole('link', { name: 'Tapped twice' }).tap();
+    expect(await page.evaluate('taps')).toBe('none');
+  });
+
+  it('cancels while Pay is waiting, and does not go on to pay', async ({ open }) => {
+    const order = await shop().win(await shop().createSale({ askFor: [] }), 'ada');
+    const page = await open(order.saleId);
+    await page.route('**/payment', () => {});
+    await press(page, 'Pay with the sandbox');
+    const givenUp = page.waitForEvent('requestfailed');
+    for (const _ of [1, 2]) await press(page, 'Cancel order');
+    await see(page, 'This order was cancelled.');
+    expect((await givenUp).url()).toMatch(/payment$/);
+  });
+
+  it('shows first the order that was paid, of two', async ({ open }) => {
+    const saleId = await shop().createSale({ limitPerBuyer: 2, askFor: ['name', 'address'] });
+    for (const _ of [1, 2]) await shop().win(saleId, 'ada');
+    const page = await open(saleId);
+    await payInSandbox(page, { Name: 'Ada', Address: 'Here' });
+    await expectOnScreen(page, 'It is yours.');
+  });
+
+  it("says that the buyer's orders are slow to load", async ({ open }) => {
+    const page = await open(await shop().createSale(), { prepare: (blank) => blank.route('**/standing', () => {}) });
+    await expectOnScreen(page, 'Your orders have not loaded yet.');
+  });
+
+  it('asks in the lists for the details that a free order lacks', async ({ open }) => {
+    await shop().win(await shop().createSale({ price: CNY(0), title: 'Sample' }), 'sampler');
+    const page = await open('', { token: tokenOf('sampler') });
+    await page.getByRole('link', { name: /Sample is yours.*needs your details/ }).waitFor();
+    await page.getByRole('link', { name: 'My orders' }).click();
+    await page.getByRole('link', { name: /Confirmed.*needs your details/ }).waitFor();
   });
 
   it('hears of a confirmation that comes long after the hold', async ({ open }) => {

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { type Order, totalOf } from '../../src/domain/order.js';
+import type { Order } from '../../src/domain/order.js';
+import { sumOf } from '../../src/domain/refund.js';
 import { Refusal } from '../../src/domain/refusal.js';
 import { MemoryGate } from '../../src/gate/memory-gate.js';
 import { openLedger } from '../../src/ledger/open.js';
@@ -10,30 +11,28 @@ import { Payments } from '../../src/payments/payments.js';
 import type { Provider } from '../../src/payments/provider.js';
 import { Providers } from '../../src/payments/providers.js';
 import { openProviders } from '../../src/server/payment-settings.js';
-import { SOUND } from '../support/client.js';
+import { CNY, SOUND } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';
 import { granted } from '../support/fixtures.js';
 import { envOf, PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
-import type { StandIn, Trade } from '../support/providers/stand-in.js';
+import type { Signed, StandIn, Trade } from '../support/providers/stand-in.js';
 import { Rig } from '../support/rig.js';
 
-const standIns = useStandIns();
+const standIns = useStandIns({ isLimited: false });
 const MOVES =
-  'buy buy buy ask ask ask pay pay pay notify notify cancel lapse outlast expire chase refund restart outage'.split(
+  'buy buy buy ask ask ask pay pay pay notify notify cancel lapse outlast expire chase refund part outside restart outage'.split(
     ' ',
   );
 const STOCK = 3;
 
-async function play(providers: Providers, moves: [string, number][]): Promise<string[]> {
+async function play(all: Provider[], moves: [string, number][]): Promise<string[]> {
   const file = join(tempFolder(), 'ledger.db');
   async function boot() {
-    const rig = new Rig(new MemoryGate(), await openLedger({ file }), {
-      ms: 60_000,
-      providers: providers.all.map(({ name }) => name),
-    });
+    const gate = Object.assign(new MemoryGate(), { pace: async () => 0 });
+    const rig = new Rig(gate, await openLedger({ file }), { ms: 60_000, providers: all.map(({ name }) => name) });
     await rig.catalog.pass();
     await rig.sweep.load();
-    return { rig, payments: await Payments.create(rig, providers, PUBLIC_URL) };
+    return { rig, payments: await Payments.create(rig, new Providers(rig, all), PUBLIC_URL) };
   }
   let { rig, payments } = await boot();
   const sale = await rig.open(STOCK, { limitPerBuyer: 2 });
@@ -43,8 +42,21 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
   const trades = new Map<Trade, StandIn>();
   const orders = async () => (await rig.ledger.read.orders.ofSale(sale.id, { limit: 1000 })).items;
   const chase = async () => {
-    clock.exec('update doorbuster_payments set check_at = 0 where check_at is not null');
-    for (const chaser of payments.chasers.values()) await chaser.pass().then(() => chaser.stop());
+    for (const table of ['payments', 'refunds'])
+      clock.exec(`update doorbuster_${table} set check_at = 0 where check_at is not null`);
+    for (const { runner } of payments.runners) {
+      while (await runner.pass());
+      await runner.stop();
+    }
+  };
+  const tell = async ({ name }: StandIn, { body, headers }: Signed) =>
+    (await payments.notices.receive(payments.providers.get(name) as Provider, Buffer.from(body), headers)).status < 300;
+  /** A provider sends these again until they are taken. */
+  let refundNotices: [StandIn, Signed][] = [];
+  const tellOfRefunds = async () => {
+    const notices = refundNotices;
+    refundNotices = [];
+    for (const notice of notices) if (!(await tell(...notice))) refundNotices.push(notice);
   };
   const endHolds = (agoMs: number, where = '') =>
     clock.exec(`update doorbuster_orders set expires_at = ${Date.now() - agoMs} where status = 'held' ${where}`);
@@ -62,17 +74,13 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
     if (move === 'ask') {
       await onOrder('held', async (order) => {
         const wish = { provider: standIn.name, buyerIp: '10.0.0.1', baseUrl: PUBLIC_URL, returnUrl: PUBLIC_URL };
-        const payment = await payments.checkouts.open(order, { ...wish, device: n % 2 ? 'mobile' : 'desktop' });
-        if (!(payment instanceof Refusal)) links.push({ standIn, url: payment.checkout?.url ?? '' });
+        const answer = await payments.checkouts.open(order, { ...wish, device: n % 2 ? 'mobile' : 'desktop' });
+        if (!(answer instanceof Refusal)) links.push({ standIn, url: answer.payment.checkout?.url ?? '' });
       });
     }
     if (move === 'pay' && link) trades.set(link.standIn.pay(link.url), link.standIn);
     // A notice is lost unless this move picks it, and repeated if it picks it twice.
-    if (move === 'notify' && trade && teller) {
-      const { body, headers } = teller.notice(trade);
-      const reply = await payments.notices.receive(providers.get(teller.name) as Provider, Buffer.from(body), headers);
-      expect(reply.status).toBeLessThan(300);
-    }
+    if (move === 'notify' && trade && teller) expect(await tell(teller, teller.notice(trade))).toBe(true);
     if (move === 'cancel') await onOrder('held', (order) => rig.ownOrders.cancel(sale, order.buyerId, order.id));
     if (move === 'lapse' || move === 'outlast') {
       await onOrder('held', ({ id }) => {
@@ -83,7 +91,14 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
     }
     if (move === 'expire' || move === 'outlast') await rig.expire();
     if (move === 'chase') await chase();
-    if (move === 'refund') await onOrder('confirmed', (order) => rig.orders.refund(order.id, n % 4 > 0));
+    if (move === 'refund') await onOrder('confirmed', (order) => rig.orders.refund(order.id, { restock: n % 4 > 0 }));
+    if (move === 'part')
+      await onOrder('confirmed', (order) => rig.orders.refund(order.id, { amount: CNY(100 * (n + 1)) }));
+    if (move === 'outside' && trade?.state === 'paid' && teller?.refundable(trade)) {
+      const id = teller.refundOutside(trade, Math.ceil(teller.refundable(trade) / (1 + (n % 3))));
+      refundNotices.push([teller, teller.refundNotice(trade, id)]);
+      if (n % 2) await tellOfRefunds();
+    }
     if (move === 'outage')
       Object.assign(standIn, n % 2 ? { health: n % 4 === 1 ? 'deaf' : 'up' } : { refunds: 'slow' });
     if (move === 'restart') {
@@ -94,22 +109,33 @@ async function play(providers: Providers, moves: [string, number][]): Promise<st
 
   for (const standIn of standIns.all) Object.assign(standIn, { health: 'up' }).finishRefunds();
   endHolds(1000);
+  await tellOfRefunds();
   for (const _ of [1, 2, 3]) await chase().then(() => rig.expire());
 
   const confirmed = (await orders()).filter(({ status }) => status === 'confirmed');
   const kept = [...trades].reduce((sum, [trade, standIn]) => sum + standIn.kept([trade]), 0);
-  expect(kept).toBe(confirmed.reduce((sum, order) => sum + totalOf(order).amount, 0));
+  const { items } = await rig.finance.payments({ limit: 1000 });
+  const { items: refunds } = await rig.finance.refunds({ limit: 1000 });
+  const applied = items.filter(({ status }) => status === 'applied');
+  const given = sumOf(refunds.filter(({ paymentId }) => applied.some(({ id }) => id === paymentId)));
+  expect([refundNotices, refunds.filter(({ status }) => status !== 'done')]).toEqual([[], []]);
+  expect(applied.filter(({ orderId }) => !confirmed.some(({ id }) => id === orderId))).toEqual([]);
+  expect(kept).toBe(applied.length * 9900 - given);
+  const totals = await rig.finance.totals({});
+  expect(totals.reduce((sum, { paid, refunded }) => sum + paid - refunded, 0)).toBe(kept);
   const { counts } = await granted(rig.sales.get(sale.id));
   expect([counts.held, counts.sold, counts.sold <= counts.stock]).toEqual([0, confirmed.length, true]);
   expect(await rig.audit.run(sale.id)).toEqual(SOUND);
-  const { items } = await rig.ledger.read.listPayments({ limit: 1000 });
   clock.close();
   await rig.ledger.close();
-  return items.map(({ status, reason }) => `${status} ${reason}`);
+  return [
+    ...items.map(({ status, reason }) => `${status} ${reason}`),
+    ...refunds.map(({ source }) => `from ${source}`),
+  ];
 }
 
-it('keeps exactly the money of confirmed orders, whatever happens in whatever order', async () => {
-  const providers = new Providers(await openProviders(settingsFrom(envOf(standIns.all))));
+it('keeps only the money of confirmed orders, and has it in its books to the fen, whatever happens in whatever order', async () => {
+  const providers = await openProviders(settingsFrom(envOf(standIns.all)));
   const endings = new Set<string>();
   const games = fc.array(fc.tuple(fc.constantFrom(...MOVES), fc.nat(119)), { minLength: 60, maxLength: 90 });
   const property = fc.asyncProperty(games, async (moves) => {
@@ -117,5 +143,5 @@ it('keeps exactly the money of confirmed orders, whatever happens in whatever or
   });
   await fc.assert(property, { seed: 20_270_101, numRuns: 40, endOnFailure: true });
   const refunds = ['already_paid', 'order_closed', 'order_refunded', 'too_late'].map((reason) => `refunded ${reason}`);
-  expect([...endings].sort()).toEqual(['applied null', 'closed null', ...refunds]);
+  expect([...endings].sort()).toEqual(['applied null', 'closed null', 'from doorbuster', 'from provider', ...refunds]);
 });

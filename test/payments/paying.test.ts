@@ -1,30 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { onEachDatabase } from '../support/backends.js';
-import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
+import { CNY, SOUND, tally, times, verdict } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';
 import { type Shop, startShop, useShop } from '../support/in-process.js';
+import { reaches, wayToPay } from '../support/paying.js';
 import { envOf, PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
-import type { StandIn } from '../support/providers/stand-in.js';
 import { until } from '../support/wait.js';
 
 const standIns = useStandIns();
 const { alipay, wechat, stripe } = standIns;
 const withProviders = () => ({ payments: settingsFrom(envOf(standIns.all)), publicUrl: PUBLIC_URL });
-
-async function wayToPay(shop: Client, order: Json, { name }: StandIn): Promise<string> {
-  const reply = await shop.checkout(order, { provider: name });
-  expect(reply.body).toMatchObject({ provider: name, amount: order.total });
-  return reply.body.url;
-}
-
-/** Waits until the order and its payments read like this, as "confirmed: applied, refunded too_late". */
-async function reaches(shop: Client, { id }: Json, expected: string): Promise<void> {
-  const summary = async () => {
-    const { status, payments } = await shop.order(id);
-    return `${status}: ${payments.map((payment: Json) => `${payment.status} ${payment.reason ?? ''}`.trim()).join(', ')}`;
-  };
-  await expect.poll(summary, { timeout: 60_000 }).toBe(expected);
-}
 
 /** Long enough to ask for a way to pay on a slow machine. */
 const SHORT = { holdSeconds: 3 };
@@ -161,27 +146,6 @@ onEachDatabase((newAddress) => {
     await shop().notify('alipay', alipay.notice(alipay.pay(url)));
     await reaches(shop(), order, 'confirmed: applied');
   });
-
-  it('counts money once that an operator entered by hand before its notice came', async () => {
-    const order = await shop().win(await shop().createSale(), 'ada');
-    const trade = stripe.pay(await wayToPay(shop(), order, stripe));
-    await shop().admin('POST', `/orders/${order.id}/confirm`, { provider: 'stripe', reference: trade.reference });
-    await shop().notify('stripe', stripe.notice(trade));
-    await reaches(shop(), order, 'confirmed: closed, applied');
-    expect(stripe.kept([trade])).toBe(9900);
-  });
-
-  it('owes again a refund that the bank sends back', async () => {
-    const order = await shop().win(await shop().createSale(), 'ada');
-    const trade = stripe.pay(await wayToPay(shop(), order, stripe));
-    await shop().cancel(order);
-    await reaches(shop(), order, 'cancelled: refunded order_closed');
-    trade.refunds.set(trade.id, { amount: 9900, state: 'bounced' });
-    await shop().notify('stripe', stripe.event('refund.failed', { metadata: { doorbuster: trade.id } }));
-    expect(await until(async () => (await shop().order(order.id)).payments[0].error)).toContain('failed');
-    expect(await shop().metric('doorbuster_refunds{provider="stripe",kind="due"}')).toBe(1);
-    expect((await shop().admin('POST', `/payments/${trade.id}/refunded`)).body.status).toBe('refunded');
-  });
 });
 
 describe('asking for a way to pay', () => {
@@ -206,7 +170,7 @@ describe('asking for a way to pay', () => {
   it('offers the providers that take the price, and refuses a price that none does', async () => {
     const payWith = async (price: object) =>
       (await shop().get(`/v1/sales/${await shop().createSale({ price })}`)).body.payWith;
-    expect(await payWith(CNY(100))).toEqual(['alipay', 'wechat', 'stripe']);
+    expect(await payWith(CNY(1000))).toEqual(['alipay', 'wechat', 'stripe']);
     expect(await payWith({ amount: 100, currency: 'USD' })).toEqual(['stripe']);
     const price = { amount: 100, currency: 'IRR' };
     const { body } = await shop().admin('POST', '/sales', { title: 'Tea', stock: 1, price });

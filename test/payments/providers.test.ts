@@ -1,15 +1,19 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { newId } from '../../src/domain/ids.js';
 import type { Payment } from '../../src/domain/payment.js';
+import type { Refund } from '../../src/domain/refund.js';
 import type { CheckoutRequest, Paid, Provider } from '../../src/payments/provider.js';
 import { type Bill, Sandbox } from '../../src/payments/providers/sandbox.js';
 import { openProviders } from '../../src/server/payment-settings.js';
 import { CNY } from '../support/client.js';
+import { findProgram } from '../support/programs.js';
 import { envOf, PUBLIC_URL, settingsFrom, useStandIns } from '../support/providers/all.js';
 import { newKeys, pem, type Signed } from '../support/providers/stand-in.js';
+import { NEXT_KEY } from '../support/providers/wechat.js';
 import { startWebServer } from '../support/web-server.js';
 
-const standIns = useStandIns();
+const standIns = useStandIns({ isLimited: false });
+const atOnce = async () => {};
 const MARK = `0123456789abcdef.${newId(0)}.${'a-b_'.repeat(16)}`;
 
 async function start(provider: Provider, fields: Partial<CheckoutRequest> = {}) {
@@ -28,13 +32,21 @@ async function start(provider: Provider, fields: Partial<CheckoutRequest> = {}) 
     ...{ baseUrl: PUBLIC_URL, notifyUrl: `${PUBLIC_URL}/notify`, returnUrl: `${PUBLIC_URL}/?sale=a` },
     ...fields,
   };
-  const checkout = await provider.start(request);
+  const checkout = await provider.start(request, atOnce);
   return {
     url: checkout.url,
     checkout,
     request,
     payment: { id: request.paymentId, amount: request.amount, checkout } as Payment,
   };
+}
+
+/** Whether the provider says that it is done. */
+async function refundAll(provider: Provider, payment: Payment): Promise<boolean> {
+  const refund = { id: payment.id, attempt: 0, amount: payment.amount, reference: null, failingSince: null } as Refund;
+  const reports = await provider.refund(refund, payment, atOnce);
+  expect(reports).toMatchObject([{ number: payment.id, amount: payment.amount }]);
+  return reports[0]?.state === 'done';
 }
 
 const read = (provider: Provider, { body, headers }: Signed) => provider.readNotice(Buffer.from(body), headers);
@@ -58,7 +70,7 @@ function contract(
   it('closes an open payment for good, as often as it is asked', async () => {
     const { url, payment } = await start(provider());
     visit(url);
-    expect([await provider().close(payment), await provider().close(payment)]).toEqual([
+    expect([await provider().close(payment, atOnce), await provider().close(payment, atOnce)]).toEqual([
       { state: 'closed' },
       { state: 'closed' },
     ]);
@@ -69,9 +81,9 @@ function contract(
   it('finds the money when it comes to close a paid one, and refunds it', async () => {
     const { url, payment } = await start(provider());
     await pay(url);
-    const paid = (await provider().close(payment)) as Paid;
+    const paid = (await provider().close(payment, atOnce)) as Paid;
     expect(paid).toMatchObject({ state: 'paid', amount: CNY(9905) });
-    for (const _ of [1, 2]) expect(await provider().refund({ ...payment, reference: paid.reference })).toBe(true);
+    for (const _ of [1, 2]) expect(await refundAll(provider(), { ...payment, reference: paid.reference })).toBe(true);
   });
 
   it('refuses a notice that is altered, unsigned or empty', async () => {
@@ -85,7 +97,7 @@ function contract(
   });
 }
 
-async function providerFrom(env: Record<string, string>): Promise<Provider> {
+async function providerFrom(env: Record<string, string | undefined>): Promise<Provider> {
   return (await openProviders(settingsFrom(env)))[0] as Provider;
 }
 
@@ -144,25 +156,25 @@ describe.each(standIns.all)('$name', (standIn) => {
   it('refunds once through a refusal, a lost reply and a slow bank', async () => {
     const { trade, payment } = await paid();
     standIn.refunds = 'refused';
-    await expect(provider.refund(payment)).rejects.toThrow();
+    await expect(refundAll(provider, payment)).rejects.toThrow();
     standIn.refunds = 'slow';
     const addRefund = trade.refunds.set.bind(trade.refunds);
     trade.refunds.set = (id, refund) => {
       standIn.health = 'deaf';
       return addRefund(id, refund);
     };
-    await expect(provider.refund(payment)).rejects.toThrow();
+    await expect(refundAll(provider, payment)).rejects.toThrow();
     standIn.health = 'up';
-    expect(await provider.refund(payment)).toBe(false);
+    expect(await refundAll(provider, payment)).toBe(false);
     standIn.finishRefunds();
-    expect(await provider.refund(payment)).toBe(true);
+    expect(await refundAll(provider, payment)).toBe(true);
     expect([...trade.refunds]).toEqual([[payment.id, { amount: 9905, state: 'done' }]]);
   });
 
   it('never calls a payment closed while the provider is down', async () => {
     const { payment } = await paid();
     standIn.health = 'down';
-    await expect(provider.close(payment)).rejects.toThrow();
+    await expect(provider.close(payment, atOnce)).rejects.toThrow();
   });
 
   // Stripe's replies are vouched for by TLS alone.
@@ -183,7 +195,49 @@ describe.each(standIns.all)('$name', (standIn) => {
 
 it('knows that an Alipay link which nobody has opened cannot be closed', async () => {
   const alipay = await providerFrom(standIns.alipay.env);
-  expect(await alipay.close((await start(alipay)).payment)).toEqual({ state: 'unopened' });
+  expect(await alipay.close((await start(alipay)).payment, atOnce)).toEqual({ state: 'unopened' });
+});
+
+describe.skipIf(!findProgram('openssl'))("Alipay's certificate mode", () => {
+  const { alipay: standIn } = useStandIns({ isLimited: false });
+  let env: ReturnType<typeof standIn.useCertificates>;
+  let provider: Provider;
+  beforeAll(async () => {
+    env = standIn.useCertificates();
+    provider = await providerFrom(env);
+  });
+  contract(
+    () => provider,
+    (url) => standIn.visit(url),
+    async (url) => (standIn.pay(url).state === 'paid' ? standIn.notice(standIn.visit(url)) : undefined),
+  );
+
+  it('names a certificate that is missing, or in the place of another', () => {
+    const { DOORBUSTER_ALIPAY_APP_CERT: app, DOORBUSTER_ALIPAY_PUBLIC_CERT: alipay } = env;
+    const mistakes = { ROOT_CERT: undefined, APP_CERT: alipay, PUBLIC_CERT: app };
+    for (const [name, value] of Object.entries(mistakes)) {
+      expect(() => settingsFrom({ ...env, [`DOORBUSTER_ALIPAY_${name}`]: value })).toThrow(`ALIPAY_${name} is`);
+    }
+  });
+});
+
+it("trusts each of WeChat Pay's keys that it is given, and no other", async () => {
+  const { wechat: standIn } = standIns;
+  const { env } = standIn;
+  const one = await providerFrom(env);
+  const both = await providerFrom({
+    ...env,
+    DOORBUSTER_WECHAT_PUBLIC_KEY: env.DOORBUSTER_WECHAT_PUBLIC_KEY + pem(NEXT_KEY.publicKey),
+    DOORBUSTER_WECHAT_PUBLIC_KEY_ID: `${env.DOORBUSTER_WECHAT_PUBLIC_KEY_ID}, ${NEXT_KEY.id.toLowerCase()}`,
+  });
+  const { url, payment } = await start(both);
+  const trade = standIn.pay(url);
+  const old = standIn.notice(trade);
+  standIn.signsWithNextKey = true;
+  onTestFinished(() => void Object.assign(standIn, { signsWithNextKey: false }));
+  const next = standIn.notice(trade);
+  const found = [read(both, old), read(both, next), await both.lookUp(payment), read(one, next)];
+  expect(found.map(({ state }) => state)).toEqual(['paid', 'paid', 'paid', 'forged']);
 });
 
 describe("Stripe's own rules", () => {
@@ -193,6 +247,7 @@ describe("Stripe's own rules", () => {
     ['USD', 1999, 1999],
     ['JPY', 500, 500],
     ['KWD', 5120, 5120],
+    ['IDR', 150_000_000, 150_000_000],
     ['ISK', 500, 50_000],
     ['UGX', 5000, 500_000],
     ['MGA', 500_000, 5000],
@@ -203,16 +258,26 @@ describe("Stripe's own rules", () => {
     const trade = standIn.pay(url);
     expect(trade).toMatchObject({ amount: charged, currency: currency.toLowerCase() });
     expect(read(stripe, standIn.notice(trade))).toMatchObject({ amount: { amount, currency } });
-    expect(await stripe.refund({ ...payment, reference: trade.reference })).toBe(true);
+    expect(await refundAll(stripe, { ...payment, reference: trade.reference })).toBe(true);
   });
 
   it.each([
     ['KWD', 5124],
     ['MGA', 150],
     ['IRR', 100],
-    ['USD', 100_000_000],
+    ['USD', 49],
+    ['USD', 1e12],
   ])('objects to %s %i', async (currency, amount) => {
     expect((await providerFrom(standIn.env)).objectTo({ amount, currency })).toMatch(/take/);
+  });
+
+  it.each([
+    [' ada@example.org ', 'ada@example.org'],
+    ['ada@example..org', undefined],
+    ['none', undefined],
+  ])('passes on the email "%s" only if Stripe takes it', async (email, taken) => {
+    const { url } = await start(await providerFrom(standIn.env), { email });
+    expect(standIn.visit(url).email).toBe(taken);
   });
 
   it('waits for the money of a delayed method', async () => {

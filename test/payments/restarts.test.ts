@@ -66,7 +66,9 @@ it('shows a refund that keeps failing in the audit and in a metric', async () =>
   expect([await stuck(), await shop.audit(order.saleId)]).toEqual([0, SOUND]);
 
   const file = new Database(join(shop.cwd, 'doorbuster-data/doorbuster.db'));
-  file.exec('update doorbuster_payments set refund_due_at = refund_due_at - 300000').close();
+  file
+    .exec('update doorbuster_refunds set failing_since = failing_since - 300000, stuck_at = stuck_at - 300000')
+    .close();
   expect([await stuck(), (await shop.audit(order.saleId)).problems]).toEqual([
     1,
     [expect.stringContaining('stuck: Insufficient funds')],

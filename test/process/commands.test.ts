@@ -36,7 +36,17 @@ it("manages orders, and prints a buyer's id as mere text", async () => {
   expect(await json(`orders confirm ${paid.id} --reference till-7`)).toMatchObject({ status: 'confirmed' });
   expect(await json(`orders cancel ${dropped.id}`)).toMatchObject({ status: 'cancelled' });
   expect(await json(`orders list ${saleId} --status cancelled`)).toMatchObject([{ id: dropped.id }]);
-  expect((await cli(`orders refund ${paid.id} --no-restock`)).stdout).toMatch(/refund_due: 99\.00 CNY, shop till-7/);
+  for (const _ of [1, 2]) await cli(`orders refund ${paid.id} --amount 5.5 --key sorry`);
+  expect((await cli(`orders refund ${paid.id} --no-restock`)).stdout).toMatch(
+    /refund_due: 99\.00 CNY, shop till-7\n.* due: 5\.50 CNY, units: 0.*\n.* due: 93\.50 CNY, units: 1/,
+  );
+  const [small] = JSON.parse((await cli('finance list refunds --status due --reference till-7 --json')).stdout);
+  await cli(`refunds done ${small.id}`);
+  const day = new Date(Date.parse(small.createdAt) + 8 * 3_600_000).toISOString().slice(0, 10);
+  expect((await cli(`finance totals --to ${day}T23:59:59.999 --time-zone Asia/Shanghai`)).stdout).toMatch(
+    /shop +1 +99\.00 CNY +5\.50 CNY +93\.50 CNY +0\.00 CNY +0\.00 CNY/,
+  );
+  expect((await cli(`finance export refunds --day ${day} --time-zone UTC+8`)).stdout).toContain('93.50');
   expect(await json(`audit ${saleId}`)).toEqual({ ok: true, sales: [{ saleId, ok: true, problems: [] }] });
 });
 

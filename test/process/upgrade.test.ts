@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { hasRedis, onEachDatabase, onEachSqlServer, useRedis } from '../support/backends.js';
-import { type Client, type Json, SOUND, tally, times, verdict } from '../support/client.js';
+import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
 import { tempFolder } from '../support/daemon.js';
 import { type Instance, startInstance } from '../support/instance.js';
 import { PUBLIC_URL, useStandIns } from '../support/providers/all.js';
@@ -9,6 +9,7 @@ import { until } from '../support/wait.js';
 import { startWebServer } from '../support/web-server.js';
 
 const { stripe } = useStandIns();
+stripe.hasManagedPayments = false;
 const SALES = ['plain', 'small', 'large', 'waitlist', 'drawn', 'undrawn', 'short'];
 const inAnHour = () => new Date(Date.now() + 3_600_000).toISOString();
 const startDraw = (shop: Client, id: string) =>
@@ -41,6 +42,9 @@ async function fill(shop: Client) {
   await shop.admin('POST', `/orders/${confirmed.id}/confirm`, { reference: 'till-1' });
   await shop.cancel(cancelled);
   await shop.admin('POST', `/orders/${refunded.id}/refund`);
+  const owed = orders[6];
+  await shop.cancel(owed);
+  await shop.admin('POST', `/orders/${owed.id}/confirm`, { reference: 'till-2' });
   await shop.win('small', 'ada');
   await shop.buy('large', 'ada');
   const first = await shop.win('waitlist', 'first');
@@ -114,6 +118,14 @@ for (const [version, commit] of Object.entries(RELEASES)) {
           const reader = await start(api ? [...flags, '--role', 'api'] : flags);
           expect(await everything(reader)).toMatchObject(before);
           expect(await reader.metric('doorbuster_gate_resets_total')).toBe(0);
+          expect(await reader.all('/refunds')).toMatchObject([
+            { provider: 'stripe', amount: CNY(9900), quantity: 1, status: 'done', reason: 'order_refunded' },
+            { provider: 'shop', amount: CNY(9900), quantity: 0, status: 'due', reason: 'order_closed', managed: false },
+          ]);
+          expect((await reader.admin('GET', '/totals?from=2020-01-01T00:00:00Z')).body.items).toMatchObject([
+            { provider: 'shop', paid: 19_800, owed: 9900 },
+            { provider: 'stripe', paid: 19_800, refunded: 9900 },
+          ]);
           const shop = api ? await start(flags) : reader;
           if (queued) await until(async () => (await shop.order(queued.body.id)).status === 'held');
 

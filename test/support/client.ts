@@ -1,4 +1,5 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import { checkReply } from './contract.js';
 
@@ -105,13 +106,25 @@ export class Client {
     return body;
   }
 
-  /** The buyer asks for a way to pay. */
-  checkout({ id, saleId, buyerId }: Json, wish: object = {}, headers?: Record<string, string>): Promise<Reply> {
+  /** The buyer asks for a way to pay, and again for as long as they are in the queue. */
+  async checkout(order: Json, wish: object = {}, headers?: Record<string, string>): Promise<Reply> {
+    for (;;) {
+      const reply = await this.askToPay(order, wish, headers);
+      if (reply.body?.reason !== 'waiting_to_pay') return reply;
+      await sleep(Number(reply.headers['retry-after']) * 1000);
+    }
+  }
+
+  askToPay({ id, saleId, buyerId }: Json, wish: object = {}, headers?: Record<string, string>): Promise<Reply> {
     return this.as(buyerId, 'POST', `/v1/sales/${saleId}/orders/${id}/payment`, wish, headers);
   }
 
   cancel({ id, saleId, buyerId }: Json): Promise<Reply> {
     return this.as(buyerId, 'POST', `/v1/sales/${saleId}/orders/${id}/cancel`);
+  }
+
+  refund({ id }: Json, wish: object = {}, key?: string): Promise<Reply> {
+    return this.admin('POST', `/orders/${id}/refund`, wish, key === undefined ? {} : { 'idempotency-key': key });
   }
 
   line(method: string, saleId: string, buyerId: string, body?: object): Promise<Reply> {

@@ -6,18 +6,26 @@ import { onSubmit } from '../common/forms.js';
 import { Store, useStore } from '../common/store.js';
 import { adminToken, clientWith, useAction } from './api.js';
 import { Groups } from './drops.js';
+import { Finance } from './finance.js';
 import { Import } from './import.js';
 import { OrderPage } from './order.js';
 import { FindOrders } from './orders.js';
 import { Alert, Field, Title } from './parts.js';
-import { Refunds } from './payments.js';
+import { Refunds } from './refunds.js';
 import { Sale } from './sale.js';
 import { SaleForm } from './sale-form.js';
 import { Sales } from './sales.js';
 import { Webhooks } from './webhooks.js';
 import { ZonePicker, zone } from './zone.js';
 
-const SECTIONS = { '': 'Sales', groups: 'Groups', orders: 'Orders', refunds: 'Refunds', webhooks: 'Webhooks' };
+const SECTIONS = {
+  '': 'Sales',
+  groups: 'Groups',
+  orders: 'Orders',
+  refunds: 'Refunds',
+  finance: 'Finance',
+  webhooks: 'Webhooks',
+};
 const address = new Store(location.hash);
 addEventListener('hashchange', () => address.set(location.hash));
 
@@ -51,6 +59,7 @@ function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | u
   if (section === 'sales' && id) return <Sale key={id} saleId={id} tab={tab} />;
   if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
   if (section === 'refunds') return <Refunds />;
+  if (section === 'finance') return <Finance />;
   if (section === 'webhooks') return <Webhooks />;
   if (section === 'groups') return <Groups />;
   if (section === 'import') return <Import />;

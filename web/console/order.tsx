@@ -1,6 +1,8 @@
 import { admin, useRead } from './api.js';
-import { Alert, Confirm, Field, money, Table, Tag, Title, words } from './parts.js';
-import { paymentColumns } from './payments.js';
+import { RecordPayment, RefundOrder } from './order-money.js';
+import { Alert, Confirm, money, Table, Tag, Title, words } from './parts.js';
+import { PAYMENT_COLUMNS } from './payments.js';
+import { refundColumns } from './refunds.js';
 import { showTime } from './zone.js';
 
 function Facts({ facts }: { facts: [string, unknown][] }) {
@@ -24,39 +26,13 @@ export function OrderPage({ orderId }: { orderId: string }) {
   return (
     <>
       <Title text={`Order ${order.id}`}>
-        {(status === 'held' || status === 'expired') && (
-          <Confirm
-            label="Confirm payment"
-            act={({ reference = '' }) => admin().confirmOrder({ orderId, reference }).then(reload)}
-          >
-            <p>
-              Record that the shop has taken {money(order.total)} itself. If the units are gone, the money becomes a
-              refund due.
-            </p>
-            <Field label="Payment reference" name="reference" required maxLength={255} />
-          </Confirm>
-        )}
+        <RecordPayment order={order} reload={reload} />
         {status === 'held' && (
           <Confirm label="Cancel order" act={() => admin().cancelOrder({ orderId }).then(reload)}>
             <p>Its units go back on sale. This cannot be undone.</p>
           </Confirm>
         )}
-        {status === 'confirmed' && (
-          <Confirm
-            label="Refund"
-            act={(fields) =>
-              admin()
-                .refundOrder({ orderId, restock: 'restock' in fields })
-                .then(reload)
-            }
-          >
-            <p>{money(order.total)} goes back to the buyer. This cannot be undone.</p>
-            <label class="check">
-              <input type="checkbox" name="restock" defaultChecked />
-              Put the units back on sale
-            </label>
-          </Confirm>
-        )}
+        <RefundOrder order={order} reload={reload} />
         {details && (
           <Confirm label="Erase details" act={() => admin().editOrder({ orderId, details: null }).then(reload)}>
             <p>The buyer's details are deleted for good.</p>
@@ -76,8 +52,9 @@ export function OrderPage({ orderId }: { orderId: string }) {
               ['Buyer', order.buyerId],
               ['SKU', order.sku ?? '–'],
               ['Total', `${money(order.total)} (${order.quantity} × ${money(order.unitPrice)})`],
+              ['Units refunded', order.refundedQuantity],
               ['Placed', showTime(order.createdAt)],
-              ['Hold ends', showTime(order.expiresAt)],
+              ['Hold ends', order.waitingToPaySince ? 'Stopped: in the queue to pay' : showTime(order.expiresAt)],
               ['Confirmed', showTime(order.confirmedAt)],
             ]}
           />
@@ -87,7 +64,8 @@ export function OrderPage({ orderId }: { orderId: string }) {
           {details ? <Facts facts={Object.entries(details)} /> : <p class="muted">None.</p>}
         </section>
       </div>
-      <Table label="Payments" items={order.payments} columns={paymentColumns(reload)} />
+      <Table label="Payments" items={order.payments} columns={PAYMENT_COLUMNS} />
+      {order.refunds.length > 0 && <Table label="Refunds" items={order.refunds} columns={refundColumns(reload)} />}
     </>
   );
 }

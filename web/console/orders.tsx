@@ -11,7 +11,7 @@ const STATUSES = {
   ...Object.fromEntries(ORDER_STATUSES.filter((status) => status !== 'queued').map((status) => [status, status])),
 };
 
-const COLUMNS: Column<Order>[] = [
+export const ORDER_COLUMNS: Column<Order>[] = [
   ['Order', ({ id }) => <a href={`#/orders/${id}`}>{id}</a>, 'code'],
   ['Item', ({ title }) => title],
   ['Buyer', ({ buyerId }) => buyerId],
@@ -20,6 +20,15 @@ const COLUMNS: Column<Order>[] = [
   ['Status', ({ status }) => <Tag>{status}</Tag>],
   ['Placed', ({ createdAt }) => showTime(createdAt), 'code'],
 ];
+
+export const DecimalMark = () => (
+  <Choice
+    label="Your spreadsheet writes numbers as"
+    name="decimalMark"
+    options={{ point: '99.50', comma: '99,50' }}
+    value={(0.5).toLocaleString().includes(',') ? 'comma' : 'point'}
+  />
+);
 
 export function SaleOrders({ saleId }: { saleId: string }) {
   const [filters, setFilters] = useState<Fields>({});
@@ -39,19 +48,14 @@ export function SaleOrders({ saleId }: { saleId: string }) {
         </form>
         <Confirm label="Export CSV" act={download}>
           <Choice label="Orders to export" name="status" options={STATUSES} value={filters.status} />
-          <Choice
-            label="Your spreadsheet writes numbers as"
-            name="decimalMark"
-            options={{ point: '99.50', comma: '99,50' }}
-            value={(0.5).toLocaleString().includes(',') ? 'comma' : 'point'}
-          />
+          <DecimalMark />
         </Confirm>
       </div>
       <PagedTable
         key={JSON.stringify(query)}
         read={(client, page) => client.listOrdersOfSale({ ...query, ...page, saleId })}
         label="Orders"
-        columns={() => COLUMNS}
+        columns={() => ORDER_COLUMNS}
       />
     </>
   );
@@ -76,12 +80,12 @@ export function FindOrders() {
       {buyerId ? (
         <PagedTable
           key={buyerId}
-          read={(client, page) => client.listOrdersOfBuyer({ buyerId, ...page })}
+          read={(client, page) => client.listOrders({ buyerId, ...page })}
           label="Orders"
-          columns={() => COLUMNS}
+          columns={() => ORDER_COLUMNS}
         />
       ) : (
-        <p class="muted">To list or export the orders of a sale, open the sale.</p>
+        <p class="muted">To list or export orders, open their sale, or Finance.</p>
       )}
     </>
   );

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Client } from '../../src/client/index.js';
+import { type Client, newKey } from '../../src/client/index.js';
 import type { Money } from '../../src/domain/money.js';
 import type { Page } from '../../src/domain/page.js';
 import { Dialog } from '../common/dialog.js';
@@ -9,7 +9,8 @@ import { formatMoney } from '../common/money.js';
 import { useAction, useRead } from './api.js';
 
 const TONES: Record<string, string> = {
-  ...{ open: 'good', confirmed: 'good', applied: 'good', active: 'good' },
+  ...{ open: 'good', confirmed: 'good', applied: 'good', active: 'good', done: 'good' },
+  ...{ due: 'warn', failed: 'bad', dispute_open: 'bad', dispute_lost: 'bad' },
   ...{ held: 'warn', pending: 'warn', paused: 'warn', sold_out: 'bad', refund_due: 'bad', failing: 'bad' },
 };
 
@@ -147,23 +148,24 @@ export function PagedTable<Item>({ read, label, columns }: PagedProps<Item>) {
 interface ConfirmProps {
   label: string;
   title?: string;
-  act(fields: Fields): Promise<unknown>;
+  /** `key` is the same for every press until the dialog closes. */
+  act(fields: Fields, key: string): Promise<unknown>;
   children?: ComponentChildren;
 }
 
 /** A button whose change is made only after a second look. */
 export function Confirm({ label, title = label, act, children }: ConfirmProps) {
-  const [isOpen, setOpen] = useState(false);
+  const [key, setKey] = useState<string>();
   const { busy, error, run } = useAction();
-  const close = () => setOpen(false);
+  const close = () => setKey(undefined);
   return (
     <>
-      <button type="button" onClick={() => setOpen(true)}>
+      <button type="button" onClick={() => setKey(newKey())}>
         {label}
       </button>
-      {isOpen && (
+      {key && (
         <Dialog title={title} onClose={close}>
-          <form class="stack" onSubmit={onSubmit((fields) => run(() => act(fields).then(close)))}>
+          <form class="stack" onSubmit={onSubmit((fields) => run(() => act(fields, key).then(close)))}>
             {children}
             <Alert>{error?.message}</Alert>
             <div class="row">

@@ -1,25 +1,14 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { type AdminSale, newKey, type SaleDraft } from '../../src/client/index.js';
-import { decimalsOf, fromDecimal, toDecimal } from '../../src/domain/money.js';
+import { toDecimal } from '../../src/domain/money.js';
 import { type Fields, onSubmit } from '../common/forms.js';
 import { useStore } from '../common/store.js';
 import { admin, useAction } from './api.js';
 import { Alert, Choice, Field } from './parts.js';
+import { readPrice } from './read-price.js';
 import { fromInput, toInput, zone } from './zone.js';
 
 const DETAILS = ['name', 'phone', 'email', 'address'] as const;
-
-function readPrice(label: string, text: string, currency: string) {
-  const decimals = decimalsOf(currency);
-  if (decimals === undefined)
-    throw new Error(`The currency "${currency}" is unknown. Use an ISO 4217 code, such as CNY.`);
-  const price = fromDecimal(text.trim(), currency);
-  if (!price)
-    throw new Error(
-      `${label} must be a plain number with at most ${decimals} decimals, such as ${(99).toFixed(decimals)}.`,
-    );
-  return price;
-}
 
 function termsOf(fields: Fields, currency: string): Omit<SaleDraft, 'stock'> {
   const { price = '', listPrice, startsAt, endsAt } = fields;

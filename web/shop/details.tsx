@@ -16,10 +16,16 @@ function isAnswer(field: DetailField, text: string): boolean {
   return (field === 'phone' ? /\p{Nd}/u : /[\p{L}\p{N}]/u).test(text);
 }
 
+const savedIn = (order: Order, field: DetailField) => String(order.details?.[field] ?? '');
+
+export function owesDetails(order: Order, askFor: DetailField[]): boolean {
+  return order.status === 'confirmed' && !askFor.every((field) => isAnswer(field, savedIn(order, field)));
+}
+
 /** The answers to `askFor`: what has been typed here, or else what the order has. */
 export function useDetails(order: Order, askFor: DetailField[]) {
   const [draft, setDraft] = useState(() => draftOf(order.id));
-  const savedOf = (field: DetailField) => String(order.details?.[field] ?? '');
+  const savedOf = (field: DetailField) => savedIn(order, field);
   const shownOf = (field: DetailField) => draft[field] ?? savedOf(field);
   const answers = Object.fromEntries(askFor.map((field) => [field, shownOf(field).trim()]));
 
@@ -46,7 +52,6 @@ export function useDetails(order: Order, askFor: DetailField[]) {
     inputs,
     answers,
     isChanged: askFor.some((field) => answers[field] !== savedOf(field)),
-    areSaved: askFor.every((field) => isAnswer(field, savedOf(field))),
     unanswered: askFor.find((field) => !isAnswer(field, shownOf(field))),
     forgetDraft: () => keep({}),
   };

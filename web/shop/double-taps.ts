@@ -9,7 +9,7 @@ export function ignoreDoubleTaps(root: HTMLElement): void {
   root.addEventListener(
     'click',
     ({ target }) => {
-      if (!(target as Element).closest('button:not([aria-disabled="true"])')) return;
+      if (!(target as Element).closest('a, button:not([aria-disabled="true"])')) return;
       root.classList.add('still');
       clearTimeout(timer);
       timer = window.setTimeout(() => root.classList.remove('still'), STILL_MS);

@@ -32,21 +32,24 @@ export function MainButton({ sale, state, now, buyer, own }: Props) {
   const click = useClick(sale, buyer, own, run);
   const [isAsking, setAsking] = useState(false);
   const [firstState] = useState(state);
+  const [firstQuantity] = useState(click.unanswered?.quantity ?? 1);
   const isWaiting = isInLine(own.place);
   useEffect(() => {
     if (notice?.code !== (state === 'open' ? 'in_stock' : state)) clear();
   }, [state, own.place?.status]);
+  // The question was about the step of then.
+  useEffect(() => setAsking(false), [state]);
 
   let step: Step = nextStep(sale, state, now, buyer && own);
   // It may have won the last unit, so it can be asked about whatever the state.
-  if (click.isUnanswered) step = { label: t.tryAgain, act: 'buy', hint: t.unanswered };
+  if (click.unanswered) step = { label: t.tryAgain, act: 'buy', hint: t.unanswered };
   else if (isWaiting && !busy) return null;
   if (click.phase !== 'idle') step = { label: t.inQueue, hint: click.phase === 'retrying' ? t.retrying : undefined };
 
   const isEnabled = step.act !== undefined && !busy;
   const hasOrder = own.orders.some(({ status }) => isLive(status));
   // The button that has just bought must not buy again at a touch.
-  const mustAsk = hasOrder && step.act !== undefined && !click.isUnanswered;
+  const mustAsk = hasOrder && step.act !== undefined && !click.unanswered;
 
   const act = onSubmit(({ quantity: typed = '1' }) => {
     const quantity = Number(typed);
@@ -56,7 +59,7 @@ export function MainButton({ sale, state, now, buyer, own }: Props) {
     else if (step.act === 'buy') void run(() => click.press(quantity));
     else void run(() => buyer.client.joinLine({ saleId: sale.id, quantity }, PATIENTLY).then(own.putPlace));
   });
-  const quantity = <Quantity most={own.standing.allowance} />;
+  const quantity = <Quantity most={own.standing.allowance} first={firstQuantity} />;
 
   return (
     <div class={`buy stack${hasOrder ? '' : ' docked'}`}>

@@ -6,6 +6,7 @@ import { usePolled } from '../common/poll.js';
 import { useStore } from '../common/store.js';
 import { api, clock } from './api.js';
 import { ignoreDoubleTaps } from './double-taps.js';
+import { takeHandOff } from './hand-off.js';
 import { MyOrders } from './my-orders.js';
 import { Waiting } from './notices.js';
 import { Link, query } from './router.js';
@@ -64,5 +65,7 @@ function App() {
 const root = document.getElementById('app') as HTMLElement;
 document.documentElement.lang = language;
 watchSession();
+void takeHandOff();
+addEventListener('hashchange', takeHandOff);
 ignoreDoubleTaps(root);
 render(<App />, root);

@@ -1,26 +1,26 @@
-import { allOf, type Order, type OwnPlace } from '../../src/client/index.js';
+import { allOf, type OwnPlace } from '../../src/client/index.js';
 import { usePolled } from '../common/poll.js';
 import { OutOfDate, Waiting } from './notices.js';
-import { StatusTag } from './order-card.js';
+import { addressOf } from './order-link.js';
+import { Refunds, StatusTag, TimeToPay } from './order-parts.js';
+import { type ListedOrder, readOwnOrders } from './own-orders.js';
 import { Heading, Link } from './router.js';
-import { Countdown } from './sale-parts.js';
 import type { Buyer } from './session.js';
 import { isInLine, pauseFor } from './use-standing.js';
 import { dateTime, price, t } from './words.js';
 
 /** Newest first. A place that has been served is there as its order. */
-async function readAll({ client }: Buyer) {
-  const places = await allOf(client.listOwnPlaces, {});
-  const orders = await allOf(client.listOwnOrders, {});
+async function readAll(buyer: Buyer) {
+  const places = await allOf(buyer.client.listOwnPlaces, {});
   return {
-    orders: orders.filter(({ status }) => status !== 'failed').reverse(),
+    orders: await readOwnOrders(buyer),
     places: places.filter(({ status }) => status !== 'served' && status !== 'left').reverse(),
   };
 }
 
-function OrderItem({ order }: { order: Order }) {
+function OrderItem({ order }: { order: ListedOrder }) {
   return (
-    <Link to={`?sale=${order.saleId}`} class="card stack listed">
+    <Link to={addressOf(order)} class="card stack listed">
       <span class="row spread">
         <strong>
           {order.title} × {order.quantity}
@@ -33,7 +33,9 @@ function OrderItem({ order }: { order: Order }) {
         </span>
         <strong>{price(order.total)}</strong>
       </span>
-      {order.status === 'held' && <Countdown label={t.payWithin} to={Date.parse(order.expiresAt ?? '')} />}
+      <TimeToPay order={order} />
+      {order.owesDetails && <span class="notice">{t.detailsOwed}</span>}
+      <Refunds order={order} />
     </Link>
   );
 }

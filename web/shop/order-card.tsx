@@ -1,26 +1,23 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import type { Order, WayToPay } from '../../src/client/index.js';
 import { isLive } from '../../src/domain/order.js';
 import { Dialog } from '../common/dialog.js';
 import { onSubmit } from '../common/forms.js';
 import { PATIENTLY } from './api.js';
-import { useDetails } from './details.js';
+import { owesDetails, useDetails } from './details.js';
 import { GiveUp } from './give-up.js';
 import { Notice } from './notices.js';
+import { Refunds, StatusTag, statusOf, TimeToPay } from './order-parts.js';
 import { QrCode } from './qr-code.js';
 import { Countdown } from './sale-parts.js';
 import type { Buyer } from './session.js';
 import { useAction } from './use-action.js';
 import { useNow } from './use-now.js';
+import { usePaying } from './use-paying.js';
 import type { Own } from './use-standing.js';
 import { price, t } from './words.js';
 
-const TONES: Record<string, string> = { held: 'warn', confirmed: 'good' };
 const nameOf = (provider: string) => t.providers[provider] ?? provider;
-
-export function StatusTag({ order: { status } }: { order: Order }) {
-  return <span class={`tag ${TONES[status] ?? ''}`}>{t.statuses[status] ?? status}</span>;
-}
 
 function QrDialog({ way, onClose }: { way: WayToPay; onClose(): void }) {
   const title = t.scan(nameOf(way.provider));
@@ -47,17 +44,34 @@ function shortfallOf(order: Order, { place, standing }: Own): string | undefined
   return (isAtLimit ? t.fewerByLimit : t.fewerByStock)(place.quantity, order.quantity);
 }
 
+function resultOf(order: Order, canPay: boolean): string {
+  if (order.status === 'held' && !canPay) return t.checking;
+  // The refunds say what became of the money.
+  if (order.refunds.length > 0 && order.status === 'expired') return t.expiredAndPaid;
+  return t.results[statusOf(order)];
+}
+
 export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; own: Own }) {
-  const { askFor, payWith } = own.standing;
+  const { askFor, payWith, payElsewhereWith } = own.standing;
   const ref = { saleId: order.saleId, orderId: order.id };
   const { busy, notice, run, clear } = useAction(own.reload);
+  const cancelling = useAction(own.reload);
   useEffect(clear, [order.status]);
   const details = useDetails(order, askFor);
-  const [qr, setQr] = useState<WayToPay>();
+  const paying = usePaying(order, buyer, own);
   const expiresAt = Date.parse(order.expiresAt ?? '') || 0;
-  const canPay = useNow(expiresAt) < expiresAt && order.status === 'held';
+  const isQueued = order.waitingToPaySince !== null;
+  const canPay = (useNow(expiresAt) < expiresAt || isQueued) && order.status === 'held';
   const providers = canPay ? payWith : [];
-  const owesDetails = order.status === 'confirmed' && !details.areSaved;
+  const isOwing = owesDetails(order, askFor);
+
+  async function save(): Promise<void> {
+    if (details.isChanged) {
+      const change = { ...ref, details: { ...order.details, ...details.answers } };
+      own.putOrder(await buyer.client.setDetails(change, PATIENTLY));
+    }
+    details.forgetDraft();
+  }
 
   async function saveAndPay(provider: string | undefined, form: HTMLFormElement): Promise<string | undefined> {
     const { unanswered } = details;
@@ -65,20 +79,14 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
       (form.elements.namedItem(unanswered) as HTMLElement).focus();
       return t.fillIn(t.details[unanswered]);
     }
-    if (details.isChanged) {
-      const change = { ...ref, details: { ...order.details, ...details.answers } };
-      own.putOrder(await buyer.client.setDetails(change, PATIENTLY));
-    }
-    details.forgetDraft();
-    if (!provider) return t.saved;
-    const returnUrl = `${location.origin}${location.pathname}?sale=${order.saleId}`;
-    const way = await buyer.client.pay({ ...ref, provider, returnUrl }, PATIENTLY);
-    if (way.type === 'qr') setQr(way);
-    else location.assign(way.url);
-    return undefined;
+    return provider ? paying.pay(provider, save) : save().then(() => t.saved);
   }
 
-  const cancel = () => run(() => buyer.client.cancelOwnOrder(ref, PATIENTLY).then(own.putOrder));
+  function cancel() {
+    paying.stop();
+    return cancelling.run(() => buyer.client.cancelOwnOrder(ref, PATIENTLY).then(own.putOrder));
+  }
+
   const form = (
     <form class="stack" onSubmit={onSubmit(({ provider = providers[0] }, at) => run(() => saveAndPay(provider, at)))}>
       {details.inputs}
@@ -88,7 +96,7 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
         </button>
       ))}
       {askFor.length > 0 && providers.length === 0 && (
-        <button type="submit" class={owesDetails ? 'primary big' : undefined} aria-disabled={busy}>
+        <button type="submit" class={isOwing ? 'primary big' : undefined} aria-disabled={busy}>
           {t.save}
         </button>
       )}
@@ -100,7 +108,7 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
     <section class={`card stack order ${order.status}`} aria-label={`${t.order} ${order.id}`}>
       <div class="row spread">
         <p role="status" class="result">
-          {order.status === 'held' && !canPay ? t.checking : t.results[order.status]}
+          {resultOf(order, canPay)}
         </p>
         <StatusTag order={order} />
       </div>
@@ -111,24 +119,32 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
         <strong>{price(order.total)}</strong>
       </div>
       {shortfall && <p>{shortfall}</p>}
-      {canPay && <Countdown label={t.payWithin} to={expiresAt} />}
-      {canPay && providers.length === 0 && <p>{t.shopTakesPayment}</p>}
-      {owesDetails && <p class="notice">{t.detailsOwed}</p>}
-      {(canPay || owesDetails) && form}
-      {order.status === 'confirmed' && !owesDetails && askFor.length > 0 && (
+      {order.refunds.length > 0 && (
+        <div role="status">
+          <Refunds order={order} />
+        </div>
+      )}
+      {canPay && <TimeToPay order={order} />}
+      <p role="status" class="notice">
+        {canPay && isQueued && (busy ? t.stayToPay : t.tapToGoOn)}
+      </p>
+      {canPay && providers.length + payElsewhereWith.length === 0 && <p>{t.shopTakesPayment}</p>}
+      {isOwing && <p class="notice">{t.detailsOwed}</p>}
+      {(canPay || isOwing) && form}
+      {order.status === 'confirmed' && !isOwing && askFor.length > 0 && (
         <details>
           <summary>{t.editDetails}</summary>
           {form}
         </details>
       )}
-      <Notice text={notice?.text} />
+      <Notice text={(cancelling.notice ?? notice)?.text} />
       <div class="row spread muted small">
         <span>
           {t.order} {order.id}
         </span>
         {canPay && <GiveUp label={t.cancel} question={t.reallyCancel} act={cancel} />}
       </div>
-      {canPay && qr && <QrDialog way={qr} onClose={() => setQr(undefined)} />}
+      {canPay && paying.qr && <QrDialog way={paying.qr} onClose={paying.closeQr} />}
     </section>
   );
 }

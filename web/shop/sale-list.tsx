@@ -3,6 +3,7 @@ import { usePolled } from '../common/poll.js';
 import { api } from './api.js';
 import { OutOfDate, Waiting } from './notices.js';
 import { OrderLink } from './order-link.js';
+import { readOwnOrders } from './own-orders.js';
 import { Heading, Link } from './router.js';
 import { Claimed, Countdown, Picture, Prices, stateAt } from './sale-parts.js';
 import type { Buyer } from './session.js';
@@ -61,11 +62,15 @@ function Tile({ sale, now }: { sale: Sale; now: number }) {
 }
 
 /** To a winner, the list would otherwise say only that their sale is sold out. */
-function OrdersToPay({ buyer }: { buyer: Buyer }) {
-  const { data: orders = [] } = usePolled(() => allOf(buyer.client.listOwnOrders, {}), [], 15_000);
+function OrdersToFinish({ buyer }: { buyer: Buyer }) {
+  const { data: orders = [] } = usePolled(() => readOwnOrders(buyer), [], 15_000);
   return (
     <div class="yours stack">
-      {orders.map((order) => order.status === 'held' && <OrderLink key={order.id} order={order} />)}
+      {orders
+        .filter(({ status, owesDetails }) => status === 'held' || owesDetails)
+        .map((order) => (
+          <OrderLink key={order.id} order={order} owesDetails={order.owesDetails} />
+        ))}
     </div>
   );
 }
@@ -80,7 +85,7 @@ export function SaleList({ buyer }: { buyer: Buyer | undefined }) {
   return (
     <>
       <Heading unseen>{t.brand}</Heading>
-      {buyer && <OrdersToPay buyer={buyer} />}
+      {buyer && <OrdersToFinish buyer={buyer} />}
       {sales ? <OutOfDate error={error} /> : <Waiting error={error} />}
       {sales && slots.length === 0 && <p class="empty">{t.noSales}</p>}
       {slots.length > 1 && (

@@ -4,6 +4,8 @@ import { api } from './api.js';
 import { DrawCheckLink } from './draw-check.js';
 import { MainButton } from './main-button.js';
 import { OutOfDate, Waiting } from './notices.js';
+import { orderInAddress } from './order-link.js';
+import { PayElsewhere } from './pay-elsewhere.js';
 import { Picker } from './picker.js';
 import { PlaceCard } from './place-card.js';
 import { Heading, Link } from './router.js';
@@ -59,7 +61,9 @@ function Offer({ sale, buyer, own }: Props) {
   const now = useNow(startsAt);
   const state = stateAt(sale, now);
   // Anyone who has won, in another browser, would otherwise read only that it is sold out.
-  const mayHaveWon = !buyer && !session.value.hasLapsed && state !== 'open' && now >= startsAt;
+  const isOver = state !== 'open' && now >= startsAt;
+  const mayHaveWon = !buyer && !session.value.hasLapsed && (isOver || orderInAddress() !== null);
+  const mayPay = state !== 'ended' || own.orders.some(({ status }) => status === 'held');
   return (
     <div class="offer">
       {buyer && (
@@ -67,6 +71,7 @@ function Offer({ sale, buyer, own }: Props) {
           {now < startsAt && buyer.expiresAt <= startsAt && (
             <SignInNotice text={t.endsTooSoon(dateTime(buyer.expiresAt))} />
           )}
+          {mayPay && <PayElsewhere buyer={buyer} standing={own.standing} />}
           {own.place && <PlaceCard sale={sale} state={state} now={now} buyer={buyer} own={own} place={own.place} />}
         </Yours>
       )}
@@ -106,7 +111,9 @@ export function SalePage({ saleId, buyer }: { saleId: string; buyer: Buyer | und
         <div class="narrow stack">
           <Heading>{order.title}</Heading>
           {isGone && <p class="notice">{t.withdrawn}</p>}
-          <Yours buyer={buyer} own={own} />
+          <Yours buyer={buyer} own={own}>
+            {order.status === 'held' && <PayElsewhere buyer={buyer} standing={own.standing} />}
+          </Yours>
         </div>
       )}
       {!sale && !(error && order) && <Waiting error={own.isLoading ? undefined : error} />}

@@ -60,12 +60,12 @@ export function Countdown({ label, to }: { label: string; to: number }) {
   );
 }
 
-export function Quantity({ most }: { most: number }) {
+export function Quantity({ most, first }: { most: number; first: number }) {
   if (most <= 1) return null;
   return (
     <label>
       <span>{t.quantity}</span>
-      <input name="quantity" type="number" inputMode="numeric" min={1} max={most} defaultValue="1" required />
+      <input name="quantity" type="number" inputMode="numeric" min={1} max={most} defaultValue={first} required />
     </label>
   );
 }

@@ -32,6 +32,7 @@ export function useAction(onFailure?: (error: DoorbusterError) => void) {
       if (typeof text === 'string') setNotice({ text });
     } catch (error) {
       if (!(error instanceof DoorbusterError)) throw error;
+      if (error.code === 'aborted') return;
       setNotice({ text: problemText(error), code: error.code });
       onFailure?.(error);
     } finally {

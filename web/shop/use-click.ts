@@ -83,15 +83,12 @@ export function useClick(sale: Sale, buyer: Buyer | undefined, own: Own, run: (w
   const newest = own.isKnown ? (own.orders[0]?.id ?? null) : undefined;
   const isSettled = click !== undefined && newest !== undefined && hasSettled(click, newest);
 
-  /** With the key of an unanswered click, if there is one. Then at most one of the two becomes an order. */
+  /** With the key and the price of an unanswered click, if there is one. At most one of the two becomes an order. */
   function press(quantity: number): Promise<void> {
     const earlier = isSettled ? undefined : read();
-    const { key, after } = earlier ?? { key: newKey(), after: newest };
-    return pursue(
-      { key, after, quantity, unitAmount: sale.price.amount, pressedAt: clock.now() },
-      earlier !== undefined,
-    );
+    const agreed = earlier ?? { key: newKey(), after: newest, unitAmount: sale.price.amount };
+    return pursue({ ...agreed, quantity, pressedAt: clock.now() }, earlier !== undefined);
   }
 
-  return { phase, press, isUnanswered: click !== undefined && !isSettled };
+  return { phase, press, unanswered: isSettled ? undefined : click };
 }

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { newKey, type Order, type OwnPlace, type Sale, type Standing } from '../../src/client/index.js';
-import { isLive } from '../../src/domain/order.js';
+import { liveUnitsOf } from '../../src/domain/order.js';
 import { usePolled } from '../common/poll.js';
 import { inBrowser } from '../common/storage.js';
 import type { Buyer } from './session.js';
@@ -28,11 +28,12 @@ function newcomerTo(saleId: string, sale: Sale | undefined): Standing {
     limitedBy: 'sale',
     askFor: sale?.askFor ?? [],
     payWith: sale?.payWith ?? [],
+    payElsewhereWith: [],
   };
 }
 
 function withOrder(standing: Standing, order: Order): Standing {
-  const unitsOf = (one?: Order) => (one && isLive(one.status) ? one.quantity : 0);
+  const unitsOf = (one?: Order) => (one ? liveUnitsOf(one) : 0);
   const before = standing.orders.find(({ id }) => id === order.id);
   return {
     ...standing,

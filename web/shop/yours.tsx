@@ -1,16 +1,31 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Order } from '../../src/client/index.js';
 import { isLive } from '../../src/domain/order.js';
 import { OrderCard } from './order-card.js';
-import { OrderLink } from './order-link.js';
+import { OrderLink, orderInAddress } from './order-link.js';
 import type { Buyer } from './session.js';
 import type { Own } from './use-standing.js';
 import { t } from './words.js';
 
+/** The order to show first: the last one that came or was confirmed, or else the one that the address names. */
+function useLeadingId(orders: Order[]): string | null {
+  const leading = useRef(orderInAddress());
+  const before = useRef(orders);
+  const isNews = ({ id, status }: Order) =>
+    isLive(status) && !before.current.some((other) => other.id === id && other.status === status);
+  if (before.current.length > 0) leading.current = orders.find(isNews)?.id ?? leading.current;
+  before.current = orders;
+  return leading.current;
+}
+
 /** What the buyer has here and in the sale's group. It heads the page, and comes into view when there is news. */
 export function Yours({ buyer, own, children }: { buyer: Buyer; own: Own; children?: ComponentChildren }) {
   const { standing, place, error } = own;
-  const here = own.orders.filter((order, i) => i === 0 || isLive(order.status));
+  const leadingId = useLeadingId(own.orders);
+  const here = own.orders
+    .filter(({ id, status, refunds }, i) => i === 0 || id === leadingId || isLive(status) || refunds.length > 0)
+    .sort((a, b) => Number(b.id === leadingId) - Number(a.id === leadingId));
   const elsewhere = standing.orders.filter((order) => order.saleId !== standing.saleId && isLive(order.status));
 
   const element = useRef<HTMLDivElement>(null);
@@ -24,7 +39,7 @@ export function Yours({ buyer, own, children }: { buyer: Buyer; own: Own; childr
 
   return (
     <div ref={element} tabIndex={-1} class="yours stack">
-      {error && !own.isKnown && error.code !== 'not_found' && <p class="notice">{t.ownUnknown}</p>}
+      {!own.isKnown && !own.isLoading && error?.code !== 'not_found' && <p class="notice">{t.ownUnknown}</p>}
       {children}
       {here.map((order) => (
         <OrderCard key={order.id} order={order} buyer={buyer} own={own} />

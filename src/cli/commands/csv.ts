@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import type { Args } from '../../client/index.js';
+import type { Args, OrderStatus, TransportResponse } from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
 import { MAX_CSV_BYTES } from '../../http/csv/table.js';
 import { causeOf, Failure } from '../../server/failure.js';
@@ -12,7 +12,7 @@ import { type ClientFlags, connect, managing } from '../connect.js';
 import { money, print } from '../output.js';
 
 type ImportFlags = ClientFlags & Omit<Args<'importSales'>, 'file'> & { yes?: boolean };
-type ExportFlags = ClientFlags & Omit<Args<'exportOrders'>, 'saleId'> & { output?: string };
+export type ExportFlags = ClientFlags & Pick<Args<'exportOrders'>, 'timeZone' | 'decimalMark'> & { output?: string };
 
 const decimalMark = (description: string) =>
   new Option('--decimal-mark <mark>', description).choices(['point', 'comma']);
@@ -54,9 +54,9 @@ async function importSales(file: string, flags: ImportFlags): Promise<void> {
   );
 }
 
-async function exportOrders(saleId: string, flags: ExportFlags): Promise<void> {
-  const { status, timeZone, decimalMark, output } = flags;
-  const { body } = await connect(flags).exportOrders({ saleId, status, timeZone, decimalMark });
+export async function saveExport({ output, json }: ExportFlags, ask: () => Promise<TransportResponse>): Promise<void> {
+  if (json) throw new Failure('An export is CSV. For JSON, use list --json.');
+  const { body } = await ask();
   // An export that was cut short must not be taken for a whole one.
   const partial = `${output}.${process.pid}.part`;
   try {
@@ -80,14 +80,20 @@ export function addImportCommand(sale: Command): void {
     .action(importSales);
 }
 
-export function addExportCommand(orders: Command): void {
-  managing(orders.command('export <sale>').description('write the orders of a sale as CSV'))
+export function exporting(command: Command): Command {
+  return managing(command)
     .option('-o, --output <file>', 'standard output if left out')
+    .addOption(decimalMark('comma also separates cells with semicolons'));
+}
+
+export const zoneOption = () => new Option('--time-zone <zone>', 'such as Asia/Shanghai; UTC if left out');
+
+export function addExportCommand(orders: Command): void {
+  exporting(orders.command('export <sale>').description('write the orders of a sale as CSV'))
     .addOption(new Option('--status <status>', 'only orders with this status').choices(ORDER_STATUSES))
-    .option('--time-zone <zone>', 'such as Asia/Shanghai; UTC if left out')
-    .addOption(decimalMark('comma also separates cells with semicolons'))
-    .action((saleId: string, flags: ExportFlags) => {
-      if (flags.json) throw new Failure('An export is CSV. For JSON, use: orders list --json');
-      return exportOrders(saleId, flags);
+    .addOption(zoneOption())
+    .action((saleId: string, flags: ExportFlags & { status?: OrderStatus }) => {
+      const { status, timeZone, decimalMark } = flags;
+      return saveExport(flags, () => connect(flags).exportOrders({ saleId, status, timeZone, decimalMark }));
     });
 }

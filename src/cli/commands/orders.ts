@@ -1,9 +1,11 @@
 import { type Command, Option } from 'commander';
 import { type AdminOrder, type Order, type OrderStatus, pagesOf } from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
+import { MAX_STOCK } from '../../domain/sale.js';
 import { type ClientFlags, connect, managing } from '../connect.js';
-import { integer } from '../options.js';
+import { integer, readPrice } from '../options.js';
 import { money, print } from '../output.js';
+import { ordersTable, statusOf } from '../tables.js';
 import { addExportCommand } from './csv.js';
 
 function show(flags: ClientFlags, shown: AdminOrder): void {
@@ -17,8 +19,32 @@ function show(flags: ClientFlags, shown: AdminOrder): void {
     ['Created', order.createdAt],
     ['Expires', order.expiresAt],
     ['Details', order.details && JSON.stringify(order.details)],
-    ...order.payments.map((p) => ['Payment', `${p.id} ${p.status}: ${money(p.amount)}, ${p.provider} ${p.reference}`]),
+    ...order.payments.map((p) => [
+      'Payment',
+      `${p.id} ${statusOf(p)}: ${money(p.amount)}, ${p.provider} ${p.reference}`,
+    ]),
+    ...order.refunds.map((r) => [
+      'Refund',
+      `${r.id} ${r.status}: ${money(r.amount)}, units: ${r.quantity}. ${r.advice ?? ''}`,
+    ]),
   ]);
+}
+
+interface RefundFlags extends ClientFlags {
+  quantity?: number;
+  amount?: string;
+  restock: boolean;
+  madeAtProvider?: boolean;
+  key?: string;
+}
+
+async function refund(orderId: string, flags: RefundFlags): Promise<void> {
+  const { quantity, restock, key } = flags;
+  const client = connect(flags);
+  const { currency } = (await client.getOrder({ orderId })).total;
+  const amount = readPrice('--amount', flags.amount, currency);
+  const source = flags.madeAtProvider ? 'provider' : undefined;
+  show(flags, await client.refundOrder({ orderId, quantity, amount, restock, source }, { key }));
 }
 
 export function addOrdersCommand(program: Command): void {
@@ -34,17 +60,7 @@ export function addOrdersCommand(program: Command): void {
       for await (const { items } of pagesOf(connect(flags).listOrdersOfSale, { saleId, status, buyerId })) {
         if (found.push(...items) >= limit) break;
       }
-      print(flags, found.slice(0, limit), (all) => [
-        ['ID', 'BUYER', 'QUANTITY', 'TOTAL', 'STATUS', 'CREATED'],
-        ...all.map((order) => [
-          order.id,
-          order.buyerId,
-          order.quantity,
-          money(order.total),
-          order.status,
-          order.createdAt,
-        ]),
-      ]);
+      print(flags, found.slice(0, limit), ordersTable);
     });
 
   addExportCommand(orders);
@@ -63,9 +79,11 @@ export function addOrdersCommand(program: Command): void {
     async (orderId: string, flags: ClientFlags) => show(flags, await connect(flags).cancelOrder({ orderId })),
   );
 
-  managing(orders.command('refund <id>').description('refund a confirmed order'))
+  managing(orders.command('refund <id>').description('refund a confirmed order, or a part of it'))
+    .option('--quantity <n>', 'take back only this many units', integer(1, MAX_STOCK))
+    .option('--amount <amount>', 'pay back this much, such as 5.00; alone, it takes back no unit')
     .option('--no-restock', 'take the units out of the sale instead of selling them again')
-    .action(async (orderId: string, flags: ClientFlags & { restock: boolean }) =>
-      show(flags, await connect(flags).refundOrder({ orderId, restock: flags.restock })),
-    );
+    .option('--made-at-provider', 'only record money that has been paid back there')
+    .option('--key <text>', 'with the same key, running this again refunds nothing more')
+    .action(refund);
 }

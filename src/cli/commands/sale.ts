@@ -1,10 +1,8 @@
 import { type Command, Option } from 'commander';
 import { type AdminSale, allOf, type SaleDraft, type SaleEdit } from '../../client/index.js';
-import { decimalsOf, fromDecimal, type Money } from '../../domain/money.js';
 import { ALLOCATIONS, MAX_STOCK, VISIBILITIES } from '../../domain/sale.js';
-import { Failure } from '../../server/failure.js';
 import { type ClientFlags, connect, managing } from '../connect.js';
-import { integer } from '../options.js';
+import { integer, readPrice } from '../options.js';
 import { type Cell, money, print } from '../output.js';
 import { addImportCommand } from './csv.js';
 import { addLineCommand } from './drops.js';
@@ -33,18 +31,6 @@ function addTermFlags(command: Command): Command {
     .addOption(new Option('--allocation <how>', 'first_come in a new sale').choices(ALLOCATIONS))
     .option('--show-stock', 'show the counts to the public, as a new sale does')
     .option('--no-show-stock', 'hide the counts from the public');
-}
-
-function readPrice(flag: string, text: string | undefined, currency: string): Money | undefined {
-  if (text === undefined) return undefined;
-  const decimals = decimalsOf(currency);
-  if (decimals === undefined)
-    throw new Failure(`--currency ${currency} is unknown. Use an ISO 4217 code, such as CNY.`);
-  const price = fromDecimal(text, currency);
-  if (price) return price;
-  throw new Failure(
-    `${flag} must be a plain number with at most ${decimals} decimals, such as ${(99).toFixed(decimals)}.`,
-  );
 }
 
 function bodyOf({ url, data, demo, json, currency: _, ...fields }: TermFlags, currency: string): SaleEdit {

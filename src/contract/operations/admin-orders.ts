@@ -1,10 +1,11 @@
 import Type from 'typebox';
 import { pageQuery } from '../building.js';
 import { BuyerId, BuyerToken, TokenRequest } from '../schemas/common.js';
-import { AdminOrder, DetailsChange, OrderPage, OrderStatus, RefundRequest } from '../schemas/order.js';
-import { Confirmation, Payment, PaymentPage, PaymentStatus } from '../schemas/payment.js';
-import { ExportLink, ExportOptions, ExportQuery } from '../schemas/sheets.js';
-import type { SomeOperations } from './operation.js';
+import { AdminOrder, DetailsChange, OrderPage, OrderStatus } from '../schemas/order.js';
+import { Confirmation, Payment } from '../schemas/payment.js';
+import { AdminRefund, RefundRequest } from '../schemas/refund.js';
+import { ExportLink, ExportOptions, exportQuery } from '../schemas/sheets.js';
+import { KEYED, type SomeOperations } from './operation.js';
 
 export const ORDER_OPERATIONS = {
   listOrdersOfSale: {
@@ -12,12 +13,11 @@ export const ORDER_OPERATIONS = {
     query: Type.Object({ status: Type.Optional(OrderStatus), buyerId: Type.Optional(BuyerId), ...pageQuery('number') }),
     reply: OrderPage,
   },
-  listOrdersOfBuyer: {
-    summary: "List one buyer's orders, over all sales",
-    query: Type.Object({ buyerId: BuyerId, ...pageQuery('timeAndUlid') }),
-    reply: OrderPage,
+  exportOrders: {
+    summary: 'Export the orders of a sale',
+    query: Type.Object({ ...exportQuery, status: Type.Optional(OrderStatus) }),
+    reply: 'text/csv',
   },
-  exportOrders: { summary: 'Export the orders of a sale', query: ExportQuery, reply: 'text/csv' },
   createExportLink: {
     summary: 'Get a link to the CSV export that needs no token, for a minute',
     body: ExportOptions,
@@ -32,12 +32,16 @@ export const ORDER_OPERATIONS = {
     body: Confirmation,
     reply: AdminOrder,
   },
-  refundOrder: { summary: 'Refund a confirmed order', body: RefundRequest, reply: AdminOrder },
-  listPayments: {
-    summary: 'List payments',
-    query: Type.Object({ status: Type.Optional(PaymentStatus), ...pageQuery('ulid') }),
-    reply: PaymentPage,
+  refundOrder: {
+    summary: 'Give back units of a confirmed order, money, or both',
+    description:
+      'With neither `quantity` nor `amount`, all that is left. `source: provider` records money that has gone back there already.',
+    headers: KEYED,
+    body: RefundRequest,
+    reply: AdminOrder,
   },
-  markRefunded: { summary: 'Record that the shop has paid back a refund itself', reply: Payment },
+  markRefundDone: { summary: 'Record that the shop has paid back a refund itself', reply: AdminRefund },
+  retryRefund: { summary: 'Send a failed refund again', reply: AdminRefund },
+  markRefunded: { summary: 'Record that the shop has itself paid back all that is owed of a payment', reply: Payment },
   createBuyerToken: { summary: 'Issue a buyer token', body: TokenRequest, reply: BuyerToken },
 } satisfies SomeOperations;

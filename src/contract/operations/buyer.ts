@@ -1,5 +1,6 @@
 import Type from 'typebox';
 import { pageQuery } from '../building.js';
+import { HandOff } from '../schemas/common.js';
 import { JoinRequest, OwnPlace, OwnPlacePage } from '../schemas/line.js';
 import { DetailsChange, Order, OrderPage, Purchase } from '../schemas/order.js';
 import { PayRequest, WayToPay } from '../schemas/payment.js';
@@ -41,7 +42,17 @@ export const BUYER_OPERATIONS = {
   setDetails: { summary: 'Set the details of an own order', body: DetailsChange, reply: Order },
   setDetailsByPatch: { summary: 'The same as PUT', body: DetailsChange, reply: Order },
   cancelOwnOrder: { summary: 'Give up an own hold', reply: Order },
-  pay: { summary: 'Get a way to pay for an own hold', body: PayRequest, reply: WayToPay },
+  pay: {
+    summary: 'Get a way to pay for an own hold',
+    description:
+      'Until it is the turn of this buyer: 429, with the reason `waiting_to_pay`. Asking again keeps the place.',
+    body: PayRequest,
+    reply: WayToPay,
+  },
+  createHandOff: {
+    summary: 'Get a code that carries this sign-in to another browser, for two minutes',
+    reply: HandOff,
+  },
   joinLine: {
     summary: 'Join the waitlist, or enter the draw',
     headers: ['Idempotency-Key'],

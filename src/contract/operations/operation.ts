@@ -25,6 +25,7 @@ export const PARAMS: Record<ParamName, TSchema> = {
   id: Slug,
   orderId: Ulid,
   paymentId: Ulid,
+  refundId: Ulid,
   provider: Type.String(),
 };
 

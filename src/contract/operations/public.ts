@@ -1,6 +1,16 @@
 import Type from 'typebox';
 import { Limit, pageQuery } from '../building.js';
-import { BuyerToken, DemoSignIn, Health, PageConfig, ServerTime, Slug, Time } from '../schemas/common.js';
+import {
+  BuyerToken,
+  DemoSignIn,
+  HandedToken,
+  HandOffCode,
+  Health,
+  PageConfig,
+  ServerTime,
+  Slug,
+  Time,
+} from '../schemas/common.js';
 import { Draw } from '../schemas/line.js';
 import { Sale, SalePage, SaleState } from '../schemas/sale.js';
 import type { SomeOperations } from './operation.js';
@@ -40,5 +50,6 @@ export const PUBLIC_OPERATIONS = {
     body: 'application/octet-stream',
     reply: 'text/plain',
   },
+  redeemHandOff: { summary: 'Get the token that a hand-off carries', body: HandOffCode, reply: HandedToken },
   signInToDemo: { summary: 'Sign in by name (only with --demo)', body: DemoSignIn, reply: BuyerToken },
 } satisfies SomeOperations;

@@ -1,6 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { MAX_STOCK } from '../../domain/sale.js';
-import { Nullable, named, Strict, Text } from '../building.js';
+import { JsonObject, Nullable, named, Strict, Text } from '../building.js';
 
 export const Time = Type.String({
   format: 'date-time',
@@ -56,7 +56,12 @@ export const TokenRequest = named(
   Strict({
     buyerId: BuyerId,
     ttlSeconds: Type.Optional(Type.Integer({ minimum: 1, maximum: 30 * 86_400, description: 'The default is 3600' })),
+    claims: Type.Optional(named('Claims', JsonObject('More claims, such as `openid`'))),
   }),
 );
 
 export const DemoSignIn = named('DemoSignIn', Strict({ name: Text(60) }));
+
+export const HandOff = named('HandOff', Type.Object({ code: Type.String(), expiresAt: Time }));
+export const HandOffCode = named('HandOffCode', Strict({ code: Text(32_768) }));
+export const HandedToken = named('HandedToken', Type.Object({ token: Type.String() }));

@@ -5,6 +5,7 @@ import { Choice, Nullable, named } from '../building.js';
 import { BuyerId, Slug, Time } from './common.js';
 import { Order } from './order.js';
 import { Payment } from './payment.js';
+import { AdminRefund } from './refund.js';
 import { AdminSale } from './sale.js';
 
 export const EventType = named('EventType', Choice(EVENT_TYPES));
@@ -48,13 +49,15 @@ const KINDS = [
       'order.confirmed',
       'order.expired',
       'order.cancelled',
+      'order.partly_refunded',
       'order.refunded',
       'order.updated',
       'line.served',
     ],
     Order,
   ),
-  eventOf('PaymentEvent', ['payment.refund_due', 'payment.refunded'], Payment),
+  eventOf('PaymentEvent', ['payment.refund_due', 'payment.refunded', 'payment.disputed'], Payment),
+  eventOf('RefundEvent', ['refund.due', 'refund.done', 'refund.failed'], AdminRefund),
   eventOf('LineEvent', ['line.joined', 'line.left', 'line.passed'], Entrant),
 ] as const;
 

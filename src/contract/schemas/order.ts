@@ -3,6 +3,7 @@ import { ORDER_STATUSES } from '../../domain/order.js';
 import { Choice, JsonObject, Nullable, named, PageOf, Strict } from '../building.js';
 import { BuyerId, Money, Quantity, Slug, Time, Ulid } from './common.js';
 import { Payment } from './payment.js';
+import { AdminRefund, Refund } from './refund.js';
 
 export const OrderStatus = named('OrderStatus', Choice(ORDER_STATUSES));
 export type OrderStatus = Static<typeof OrderStatus>;
@@ -31,12 +32,18 @@ export const Order = named(
     expiresAt: Nullable(Time),
     confirmedAt: Nullable(Time),
     details: Details,
+    refundedQuantity: Type.Integer(),
+    refunds: Type.Array(Refund),
+    waitingToPaySince: Nullable(Time),
   }),
 );
 export type Order = Static<typeof Order>;
 export const OrderPage = PageOf('OrderPage', Order);
 
-export const AdminOrder = named('AdminOrder', Type.Object({ ...Order.properties, payments: Type.Array(Payment) }));
+export const AdminOrder = named(
+  'AdminOrder',
+  Type.Object({ ...Order.properties, refunds: Type.Array(AdminRefund), payments: Type.Array(Payment) }),
+);
 export type AdminOrder = Static<typeof AdminOrder>;
 
 export const Purchase = named(
@@ -54,12 +61,3 @@ export const Purchase = named(
 export type Purchase = Static<typeof Purchase>;
 
 export const DetailsChange = named('DetailsChange', Strict({ details: Details }));
-
-export const RefundRequest = named(
-  'RefundRequest',
-  Strict({
-    restock: Type.Optional(
-      Type.Boolean({ description: 'False takes the units out of the stock. The default is true.' }),
-    ),
-  }),
-);

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { DEVICES, PAYMENT_STATUSES } from '../../domain/payment.js';
+import { DEVICES, DISPUTE_STATUSES, PAYMENT_STATUSES } from '../../domain/payment.js';
 import { Choice, Nullable, named, PageOf, Strict, Text } from '../building.js';
 import { Money, Slug, Time, Ulid } from './common.js';
 
@@ -16,9 +16,11 @@ export const Payment = named(
     reference: Type.String(),
     amount: Money,
     status: PaymentStatus,
-    reason: Nullable(Type.String({ description: 'Why the money goes back' })),
+    reason: Nullable(Type.String({ description: 'Why all of it goes back' })),
     createdAt: Time,
     managed: Type.Boolean({ description: 'False if the shop took the money itself, and so pays it back itself' }),
+    paidAt: Nullable(Time),
+    dispute: Nullable(named('Dispute', Type.Object({ status: named('DisputeStatus', Choice(DISPUTE_STATUSES)) }))),
     refundDueAt: Nullable(Time),
     error: Nullable(Type.String({ description: 'Why the last call to the provider failed' })),
   }),
@@ -35,13 +37,23 @@ export const PayRequest = named(
   }),
 );
 
+const text = Type.String();
+const JsapiParams = named(
+  'JsapiParams',
+  Type.Object({ appId: text, timeStamp: text, nonceStr: text, package: text, signType: text, paySign: text }),
+);
+
 export const WayToPay = named(
   'WayToPay',
   Type.Object({
     paymentId: Ulid,
     provider: Type.String(),
-    type: Choice(['redirect', 'qr'], 'Send the buyer to `url`, or show it as a QR code'),
+    type: Choice(
+      ['redirect', 'qr', 'jsapi'],
+      'Send the buyer to `url`, show it as a QR code, or give `params` to WeChat',
+    ),
     url: Type.String(),
+    params: Type.Optional(JsapiParams),
     amount: Money,
     expiresAt: Time,
   }),

@@ -13,6 +13,8 @@ const byType = Type.Partial(
     note: Nullable(Type.String()),
     orderId: Ulid,
     paymentId: Ulid,
+    refundId: Ulid,
+    dispute: Type.String(),
     buyerId: BuyerId,
     quantity: Type.Integer(),
     unitAmount: Type.Integer(),

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Choice, Nullable, named, Strict, Text } from '../building.js';
+import { Choice, JsonObject, Nullable, named, Strict, Text } from '../building.js';
 import { OrderStatus } from './order.js';
 import { PlannedSale } from './sale.js';
 
@@ -35,10 +35,20 @@ export type Mistake = Static<typeof Mistake>;
 
 export const ExportOptions = named('ExportOptions', Strict({ ...style, status: Type.Optional(OrderStatus) }));
 
-export const ExportQuery = Type.Object({
-  ...ExportOptions.properties,
+/** What every export takes beside its filter. */
+export const exportQuery = {
+  ...style,
   expires: Type.Optional(Type.String({ description: 'Part of an export link' })),
   signature: Type.Optional(Type.String({ description: 'Part of an export link' })),
-});
+};
+
+export const FinanceExport = named(
+  'FinanceExport',
+  Strict({
+    kind: named('ExportKind', Choice(['orders', 'payments', 'refunds'])),
+    ...style,
+    filter: Type.Optional(named('ExportFilter', JsonObject('The query of the list of that kind'))),
+  }),
+);
 
 export const ExportLink = named('ExportLink', Type.Object({ path: Type.String() }));

@@ -18,7 +18,8 @@ export const Standing = named(
     allowance: Type.Integer({ description: 'Units that the buyer may still take in this sale, stock permitting' }),
     limitedBy: named('Limit', Choice(LIMITS, 'What sets `allowance`')),
     askFor: Sale.properties.askFor,
-    payWith: Sale.properties.payWith,
+    payWith: Type.Array(Type.String(), { description: "Those of the sale's that work where the buyer is" }),
+    payElsewhereWith: Type.Array(Type.String(), { description: 'Those that would work in a browser outside WeChat' }),
   }),
 );
 export type Standing = Static<typeof Standing>;

@@ -3,6 +3,7 @@ import type { Actor, JournalEntry } from '../journal.js';
 import type { Place } from '../line.js';
 import type { Claim, Order } from '../order.js';
 import type { Payment } from '../payment.js';
+import type { Refund } from '../refund.js';
 import type { Refusal } from '../refusal.js';
 import type { Line, Sale } from '../sale.js';
 
@@ -20,8 +21,16 @@ export interface BuyerCounts {
 export interface PaymentRows {
   /** The database's clock. */
   readonly now: number;
+  /** The number of the sale's next journal entry. Null without a sale. */
+  readonly nextSeq: number | null;
+  /** An order of this sale, by its id or an alias. */
+  order(id: string): Order | undefined;
   payment(id: string): Payment | undefined;
   paymentByReference(provider: string, reference: string): Payment | undefined;
+  /** Oldest first, like `refundsOf`. */
+  paymentsOf(orderId: string): Payment[];
+  refundsOf(orderId: string): Refund[];
+  newId(): string;
 }
 
 /**
@@ -32,15 +41,11 @@ export interface Rows extends PaymentRows {
   /** The batch keeps this object up to date. As a command's result, it is the sale as it was committed. */
   readonly sale: Readonly<Sale>;
   readonly group: Group | undefined;
-  /** An order of this sale, by its id or an alias. */
-  order(id: string): Order | undefined;
   /** The order that this claim became, if it has been here before. */
   orderOfClaim(claim: Claim): Order | undefined;
   /** The order that the claim's key has placed. */
   orderOfKey(claim: Claim): Order | undefined;
   buyer(buyerId: string): BuyerCounts;
-  /** Oldest first. */
-  paymentsOf(orderId: string): Payment[];
   /** Latest first. */
   placesOf(buyerId: string): Place[];
   firstWaiting(): Place | undefined;
@@ -49,7 +54,6 @@ export interface Rows extends PaymentRows {
   /** The change of stock that was made with this key. */
   stockChange(key: string): number | undefined;
   hasGroup(id: string): boolean;
-  newId(): string;
 }
 
 /** The rows to read together with the lock. Any other costs the batch one more round trip. */
@@ -59,6 +63,7 @@ export interface Needs {
   paymentsOf(orderId: string): void;
   payment(id: string): void;
   paymentByReference(provider: string, reference: string): void;
+  refundsOf(orderId: string): void;
   placesOf(buyerId: string): void;
 }
 
@@ -67,8 +72,9 @@ export type Change =
   | { kind: 'newOrder'; order: Order; key: string | null }
   | { kind: 'order'; order: Order }
   | { kind: 'alias'; id: string; orderId: string }
-  /** New or changed, like `place`. */
+  /** New or changed, like `refund` and `place`. */
   | { kind: 'payment'; payment: Payment }
+  | { kind: 'refund'; refund: Refund }
   | { kind: 'place'; place: Place }
   | { kind: 'line'; line: Line }
   /** The places of the tickets from `firstTicket` on. Entries that have left are deleted. */
@@ -88,7 +94,7 @@ export interface Command<Result> {
   readonly actor: Actor;
   needs?(needs: Needs): void;
   decide(rows: Rows): Decision<Result> | Refusal;
-  /** In place of `decide`, if there is no such sale. It can change payments only. Without it the answer is `not_found`. */
+  /** In place of `decide`, if there is no such sale. It can change payments and refunds only. Without it the answer is `not_found`. */
   decideWithoutSale?(rows: PaymentRows): Decision<Result> | Refusal;
 }
 

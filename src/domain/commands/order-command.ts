@@ -36,8 +36,10 @@ export abstract class OrderCommand<Result> implements Command<Result> {
 
 /** The one way in which a recorded order changes status. */
 export function moveOrder(order: Order, status: MovedStatus, now: number, reason: Order['reason'] = null): Change[] {
-  const { id: orderId, buyerId, quantity, unitPrice, status: from } = order;
-  const moved = { ...order, status, reason };
+  const { id: orderId, buyerId, unitPrice, status: from } = order;
+  const quantity = order.quantity - order.refundedQuantity;
+  const moved = { ...order, status, reason, turn: null };
+  if (status === 'refunded') moved.refundedQuantity = order.quantity;
   if (status === 'confirmed') {
     moved.confirmedAt = now;
     moved.expiresAt = null;

@@ -1,6 +1,7 @@
 import { isLive, MAX_DETAIL_CHANGES, type Order, type OrderRef } from '../order.js';
 import { type Grace, isWorthWaitingFor } from '../payment.js';
 import { Refusal } from '../refusal.js';
+import { holdEndOf } from '../turn.js';
 import { append, type Decision, type Needs, type Rows, unchanged } from './command.js';
 import {
   closeSoon,
@@ -10,7 +11,6 @@ import {
   withPayments,
   wrongStatus,
 } from './order-command.js';
-import { dueBack } from './payments.js';
 
 function isBlank(value: unknown): boolean {
   if (typeof value === 'string') return value.trim() === '';
@@ -101,33 +101,9 @@ export class Expire extends OrderCommand<boolean> {
 
   protected decideOn(order: Order, rows: Rows): Decision<boolean> {
     const { now } = rows;
-    const endsAt = order.expiresAt ?? Infinity;
+    const endsAt = holdEndOf(order, now);
     if (order.status !== 'held' || endsAt > now) return unchanged(false);
     const mustWait = rows.paymentsOf(order.id).some((payment) => isWorthWaitingFor(payment, endsAt, this.grace, now));
     return mustWait ? unchanged(false) : { result: true, changes: moveOrder(order, 'expired', now) };
-  }
-}
-
-export class Refund extends OrderCommand<OrderWithPayments> {
-  constructor(
-    ref: OrderRef,
-    /** False takes the units out of the sale for good. */
-    readonly restock: boolean,
-  ) {
-    super(ref, 'admin');
-  }
-
-  protected decideOn(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal {
-    if (order.status === 'refunded') return withPayments(order, rows);
-    if (order.status !== 'confirmed') return wrongStatus(order, 'Only a confirmed order can be refunded.');
-    const changes = moveOrder(order, 'refunded', rows.now);
-    if (!this.restock) {
-      const note = `Refund of order ${order.id}`;
-      changes.push(append({ type: 'sale.stock_changed', delta: -order.quantity, note, terms: rows.sale.terms }));
-    }
-    for (const payment of rows.paymentsOf(order.id)) {
-      if (payment.status === 'applied') changes.push(...dueBack(payment, 'order_refunded', rows.now));
-    }
-    return withPayments(order, rows, changes);
   }
 }

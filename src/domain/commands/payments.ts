@@ -1,28 +1,19 @@
-import type { Actor } from '../journal.js';
-import type { Money } from '../money.js';
+import { sameMoney } from '../money.js';
 import { type Order, type OrderRef, totalOf } from '../order.js';
 import {
+  blankPayment,
+  type Dispute,
   isAwaitingMoney,
-  type NewPayment,
-  nextLookUp,
   type Payment,
   type Receipt,
-  type RefundReason,
   refundReasonFor,
-  refusePaying,
-  reusable,
+  storableError,
+  tidyReference,
 } from '../payment.js';
 import { NO_SUCH_PAYMENT, Refusal } from '../refusal.js';
-import {
-  append,
-  type Change,
-  type Command,
-  type Decision,
-  type Needs,
-  type PaymentRows,
-  type Rows,
-  unchanged,
-} from './command.js';
+import { Books } from './books.js';
+import { BooksCommand, type MoneyRef } from './books-command.js';
+import { append, type Command, type Decision, type Needs, type PaymentRows, type Rows, unchanged } from './command.js';
 import {
   closeSoon,
   moveOrder,
@@ -33,89 +24,37 @@ import {
 } from './order-command.js';
 import { refuseUnits } from './purchase.js';
 
-const MAX_ERROR_LENGTH = 500;
+/** What an operator may find as a payment's name in its provider's console. */
+const isNamed = ({ id, reference, checkout }: Payment, name: string) =>
+  name === id || name === tidyReference(reference) || name === checkout?.handle;
 
-function blankPayment(id: string, order: OrderRef, provider: string, amount: Money, now: number): Payment {
-  return {
-    id,
-    orderId: order.id,
-    saleId: order.saleId,
-    provider,
-    reference: id,
-    amount,
-    status: 'pending',
-    reason: null,
-    createdAt: now,
-    managed: true,
-    checkout: null,
-    refundDueAt: null,
-    checkAt: null,
-    silentMs: null,
-    error: null,
-  };
-}
+const closed = (payment: Payment): Payment => ({ ...payment, status: 'closed', checkAt: null, error: null });
 
-const store = (payment: Payment): Change => ({ kind: 'payment', payment });
-
-export function dueBack(payment: Payment, reason: RefundReason | null, now: number): Change[] {
-  return [
-    store({ ...payment, status: 'refund_due', reason, refundDueAt: now, checkAt: payment.managed ? now : null }),
-    append({ type: 'payment.refund_due', paymentId: payment.id, orderId: payment.orderId }),
-  ];
-}
-
-/** Records a checkout before the buyer sees it. One that is refused here is never shown, so it cannot be paid. */
-export class OpenPayment extends OrderCommand<Payment> {
-  constructor(
-    ref: OrderRef,
-    readonly payment: NewPayment,
-  ) {
-    super(ref, 'buyer');
-  }
-
-  protected decideOn(order: Order, rows: Rows): Decision<Payment> | Refusal {
-    const { id, provider, checkout } = this.payment;
-    const { now } = rows;
-    const others = rows.paymentsOf(order.id);
-    const refusal = refusePaying(order, others, now);
-    if (refusal) return refusal;
-    const same = reusable(others, { provider, ...checkout }, now);
-    if (same) return unchanged(same);
-    const checkAt = nextLookUp(now, order.expiresAt ?? now, now);
-    const payment = { ...blankPayment(id, order, provider, totalOf(order), now), checkout, checkAt };
-    return { result: payment, changes: [store(payment)] };
-  }
-}
-
-/** Stores money that was taken. It either confirms the order or is due back; it is never dropped. */
+/** Stores money that was taken. It either confirms the order or is due back; it is never dropped, nor counted twice. */
 export class ReceivePayment extends OrderCommand<OrderWithPayments> {
   constructor(
     ref: OrderRef,
     readonly receipt: Receipt,
+    /** The providers whose references an operator may have entered as the shop's. */
+    readonly providers: string[] = [],
   ) {
     super(ref, receipt.paymentId ? 'provider' : 'admin');
   }
 
   override needs(needs: Needs): void {
     super.needs(needs);
-    needs.paymentByReference(this.receipt.provider, this.receipt.reference);
+    const { provider, reference } = this.receipt;
+    for (const name of [provider, ...this.providers]) needs.paymentByReference(name, reference);
   }
 
   protected decideOn(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal {
     const { provider, reference, amount = totalOf(order), paymentId } = this.receipt;
     const { now } = rows;
-    const payments = rows.paymentsOf(order.id);
     const own = paymentId === undefined ? undefined : rows.payment(paymentId);
     if (own && (own.provider !== provider || own.orderId !== order.id)) return NO_SUCH_PAYMENT;
     const opened = own && isAwaitingMoney(own) ? own : undefined;
-    const earlier = rows.paymentByReference(provider, reference);
-    if (earlier && earlier.id !== opened?.id) {
-      if (earlier.orderId !== order.id && !paymentId) {
-        return new Refusal('already_exists', `This reference is a payment for order ${earlier.orderId}.`);
-      }
-      // If a checkout is open, an operator has entered its money by hand, and it has nothing left to bring.
-      return withPayments(order, rows, opened ? [store({ ...opened, status: 'closed', checkAt: null })] : []);
-    }
+    const repeat = paymentId ? this.#asRepeatedNotice(order, rows, opened) : this.#asRepeatedEntry(order, rows);
+    if (repeat) return repeat;
     if (amount.amount === 0) return wrongStatus(order, 'A free order takes no payment.');
 
     const id = paymentId && !own ? paymentId : rows.newId();
@@ -125,82 +64,98 @@ export class ReceivePayment extends OrderCommand<OrderWithPayments> {
       amount,
       status: 'applied',
       managed: paymentId !== undefined,
+      paidAt: now,
       checkAt: null,
       error: null,
     };
     const fitsAgain = order.status === 'expired' && !refuseUnits(rows, order.buyerId, order.quantity);
     const reason = refundReasonFor(order, amount, fitsAgain);
-    if (reason) return withPayments(order, rows, dueBack(paid, reason, now));
-    const others = payments.filter((payment) => payment.id !== paid.id);
-    return withPayments(order, rows, [store(paid), ...moveOrder(order, 'confirmed', now), ...closeSoon(others, now)]);
-  }
-}
-
-/** A command about one payment. Money is accounted for even when a restore has lost its order or its sale. */
-abstract class PaymentCommand implements Command<Payment> {
-  readonly saleId: string;
-  readonly paymentId: string;
-
-  constructor(
-    { id, saleId }: Pick<Payment, 'id' | 'saleId'>,
-    readonly actor: Actor = 'provider',
-  ) {
-    this.saleId = saleId;
-    this.paymentId = id;
+    if (reason) {
+      const books = new Books(rows, order);
+      books.sendBack(paid, reason);
+      return withPayments(order, rows, books.changes);
+    }
+    const others = rows.paymentsOf(order.id).filter((payment) => payment.id !== paid.id);
+    return withPayments(order, rows, [
+      { kind: 'payment', payment: paid },
+      ...moveOrder(order, 'confirmed', now),
+      ...closeSoon(others, now),
+    ]);
   }
 
-  needs(needs: Needs): void {
-    needs.payment(this.paymentId);
+  /** If an operator has entered this money by hand, that entry becomes the provider's, and the checkout has nothing left to bring. */
+  #asRepeatedNotice(order: Order, rows: Rows, opened: Payment | undefined): Decision<OrderWithPayments> | undefined {
+    const { provider, reference, amount = totalOf(order) } = this.receipt;
+    const isThisMoney = (name: string) => name === reference || (opened !== undefined && isNamed(opened, name));
+    const earlier =
+      rows.paymentByReference(provider, reference) ??
+      rows.paymentsOf(order.id).find((other) => !other.managed && isThisMoney(tidyReference(other.reference)));
+    if (!earlier || earlier.id === opened?.id) return undefined;
+    const isTakenOver = !earlier.managed && earlier.orderId === order.id && sameMoney(earlier.amount, amount);
+    const changed = [
+      ...(opened ? [closed(opened)] : []),
+      ...(isTakenOver ? [{ ...earlier, provider, reference, managed: true }] : []),
+    ];
+    return withPayments(
+      order,
+      rows,
+      changed.map((payment) => ({ kind: 'payment', payment })),
+    );
   }
 
-  decide(rows: PaymentRows): Decision<Payment> | Refusal {
-    const changes = this.changesTo(rows.payment(this.paymentId), rows);
-    if (changes instanceof Refusal) return changes;
-    const result = changes.find((change) => change.kind === 'payment')?.payment ?? rows.payment(this.paymentId);
-    return result ? { result, changes } : NO_SUCH_PAYMENT;
+  #asRepeatedEntry(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal | undefined {
+    const { provider, reference } = this.receipt;
+    const payments = rows.paymentsOf(order.id);
+    const named = payments.filter((payment) => isNamed(payment, reference));
+    const isKnown = (money: Payment) =>
+      named.some((one) => one === money || (one.managed && money.managed && one.provider === money.provider));
+    if (payments.some((payment) => !isAwaitingMoney(payment) && isKnown(payment))) return withPayments(order, rows);
+    const elsewhere = [provider, ...this.providers].flatMap((name) => rows.paymentByReference(name, reference) ?? []);
+    const other = elsewhere.find(({ orderId }) => orderId !== order.id);
+    if (other) return new Refusal('already_exists', `This reference is a payment for order ${other.orderId}.`);
+    return (
+      rows.paymentByReference(provider, reference) &&
+      new Refusal('already_exists', "This is Doorbuster's own number for an open payment. Give the provider's.")
+    );
   }
-
-  decideWithoutSale(rows: PaymentRows): Decision<Payment> | Refusal {
-    return this.decide(rows);
-  }
-
-  protected abstract changesTo(payment: Payment | undefined, rows: PaymentRows): Change[] | Refusal;
 }
 
 /** Money for an order that a restore has taken out of the ledger. */
-export class ReceiveStray extends PaymentCommand {
+export class ReceiveStray extends BooksCommand<undefined> {
   constructor(
     readonly order: OrderRef,
     readonly receipt: Required<Receipt>,
   ) {
-    super({ id: receipt.paymentId, saleId: order.saleId });
+    super({ id: receipt.paymentId, orderId: order.id, saleId: order.saleId });
   }
 
-  protected changesTo(known: Payment | undefined, rows: PaymentRows): Change[] {
+  protected work(books: Books): undefined {
     const { paymentId, provider, reference, amount } = this.receipt;
-    if (known || rows.paymentByReference(provider, reference)) return [];
-    const payment = { ...blankPayment(paymentId, this.order, provider, amount, rows.now), reference };
-    return dueBack(payment, 'order_lost', rows.now);
+    const { rows } = books;
+    if (rows.payment(paymentId) || rows.paymentByReference(provider, reference)) return;
+    const payment = blankPayment(paymentId, this.order, provider, amount, rows.now);
+    books.sendBack({ ...payment, reference, paidAt: rows.now }, 'order_lost');
   }
 }
 
-export class MarkRefunded extends PaymentCommand {
-  protected changesTo(payment: Payment | undefined): Change[] | Refusal {
-    if (!payment || payment.status === 'refunded') return [];
-    if (payment.status !== 'refund_due') {
-      return new Refusal('invalid_status', `This payment is ${payment.status}, and no refund of it is due.`);
-    }
-    return [
-      store({ ...payment, status: 'refunded', checkAt: null, error: null }),
-      append({ type: 'payment.refunded', paymentId: payment.id, orderId: payment.orderId }),
-    ];
+export class NoteDispute extends BooksCommand<undefined> {
+  constructor(
+    payment: MoneyRef,
+    readonly dispute: Dispute,
+  ) {
+    super(payment);
   }
-}
 
-/** A bank can send back a refund that its provider had reported as done. */
-export class ReopenRefund extends PaymentCommand {
-  protected changesTo(payment: Payment | undefined, { now }: PaymentRows): Change[] {
-    return payment?.status === 'refunded' ? dueBack(payment, payment.reason, now) : [];
+  protected work(books: Books): undefined {
+    const { dispute } = this;
+    const payment = books.payment(this.ref.id);
+    const known = payment?.dispute?.id === dispute.id ? payment.dispute : undefined;
+    // Notices come in any order, and a dispute that was decided does not open again.
+    if (!payment || (known && (known.status === dispute.status || dispute.status === 'open'))) return;
+    books.putPayment({ ...payment, dispute });
+    books.add([
+      append({ type: 'payment.disputed', paymentId: payment.id, orderId: payment.orderId, dispute: dispute.status }),
+    ]);
   }
 }
 
@@ -210,30 +165,36 @@ export interface CheckResult {
   checkAt: number | null;
   isClosed?: boolean;
   error?: string;
-  silentMs?: number;
+  silentMs?: number | null;
 }
 
-export class NoteCheck extends PaymentCommand {
+export class NoteCheck implements Command<undefined> {
+  readonly actor = 'provider';
+  readonly saleId: string;
+
   constructor(
     /** As it was when it was taken for the check. */
     readonly taken: Payment,
     readonly check: CheckResult,
   ) {
-    super(taken);
+    this.saleId = taken.saleId;
   }
 
-  protected changesTo(payment: Payment | undefined): Change[] {
+  needs(needs: Needs): void {
+    needs.payment(this.taken.id);
+  }
+
+  decide(rows: PaymentRows): Decision<undefined> {
+    const known = rows.payment(this.taken.id);
     // Whatever has changed it meanwhile has also set its next step.
-    if (payment?.status !== this.taken.status || payment.checkAt !== this.taken.checkAt) return [];
+    if (known?.status !== this.taken.status || known.checkAt !== this.taken.checkAt) return unchanged(undefined);
     const { checkAt, isClosed, error, silentMs = null } = this.check;
-    return [
-      store({
-        ...payment,
-        status: isClosed ? 'closed' : payment.status,
-        checkAt,
-        silentMs,
-        error: error?.replaceAll('\0', '').slice(0, MAX_ERROR_LENGTH).toWellFormed() ?? null,
-      }),
-    ];
+    const status = isClosed ? 'closed' : known.status;
+    const payment = { ...known, status, checkAt, silentMs, error: error === undefined ? null : storableError(error) };
+    return { result: undefined, changes: [{ kind: 'payment', payment }] };
+  }
+
+  decideWithoutSale(rows: PaymentRows): Decision<undefined> {
+    return this.decide(rows);
   }
 }

@@ -9,8 +9,10 @@ import type { ShardRef, ShardState } from '../../gate/gate.js';
 import type { Reads } from '../../ledger/reads.js';
 import { needsGate, type Parts, shardsOf } from '../parts.js';
 import type { Follower } from '../sync/follower.js';
-import { checkRefunds, type Report, recountJournal, recountOrders } from './recount.js';
+import { recountJournal, recountOrders } from './recount.js';
 import { checkDraw, recountGroup, recountLine } from './recount-drops.js';
+import { checkStuckRefunds } from './recount-money.js';
+import type { Report } from './report.js';
 
 const MAX_PROBLEMS = 100;
 
@@ -59,7 +61,7 @@ export class Audit {
       await recountGroup(read, sale, units.keys(), report);
       const entries = await recountLine(read, sale, report);
       await recountOrders(read, sale, units, report);
-      await checkRefunds(read, saleId, report);
+      await checkStuckRefunds(read, saleId, report);
       return { sale, entries };
     });
     // This can take longer than the database lets a transaction stay idle.

@@ -5,7 +5,7 @@ import { chunksOf } from '../../domain/page.js';
 import { awaitsDraw, type Sale } from '../../domain/sale.js';
 import { Entries, objectToDraw } from '../../domain/shuffle.js';
 import type { Reads } from '../../ledger/reads.js';
-import type { Report } from './recount.js';
+import type { Report } from './report.js';
 
 const OVERDUE_MS = 30_000;
 /** Several times what dealing an entry its place takes. */

@@ -1,16 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { buyerUnitsMoved, type Commit, count, isOrderEntry } from '../../domain/journal.js';
-import { sameMoney } from '../../domain/money.js';
-import { isLive, type Order, totalOf } from '../../domain/order.js';
-import { isStuck, MAX_GRACE_SECONDS, type Payment } from '../../domain/payment.js';
+import { isLive, liveUnitsOf } from '../../domain/order.js';
+import { MAX_GRACE_SECONDS } from '../../domain/payment.js';
 import { availableOf, type Counts, type Sale, START, sameHead } from '../../domain/sale.js';
 import { Tally } from '../../domain/tally.js';
+import { holdEndOf } from '../../domain/turn.js';
 import type { Reads } from '../../ledger/reads.js';
+import { checkBooks } from './recount-money.js';
+import type { Report } from './report.js';
 
 const OVERDUE_MS = 30_000;
-const MAX_STUCK_REPORTED = 100;
-
-export type Report = (problem: string) => void;
 
 function describe({ stock, held, sold }: Counts): string {
   return `stock ${stock}, held ${held}, sold ${sold}`;
@@ -60,18 +59,21 @@ export async function recountJournal(read: Reads, sale: Sale, report: Report): P
 export async function recountOrders(read: Reads, sale: Sale, units: Tally, report: Report): Promise<void> {
   const now = await read.now();
   const counts = { stock: sale.counts.stock, held: 0, sold: 0 };
+  // Open payments are closed in turn, and at the slowest pace each takes a second.
+  const closingMs = (MAX_GRACE_SECONDS + sale.counts.held) * 1000;
   let after: string | null | undefined;
   while (after !== null) {
     const page = await read.orders.ofSale(sale.id, { limit: 1000, after });
     const payments = await read.paymentsOf(page.items.map(({ id }) => id));
     const paying = new Set(payments.filter(({ status }) => status === 'pending').map(({ orderId }) => orderId));
-    checkPayments(page.items, payments, report);
-    for (const { id, status, quantity, buyerId, expiresAt } of page.items) {
+    checkBooks(page.items, payments, report);
+    for (const order of page.items) {
+      const { id, status, buyerId } = order;
       if (isLive(status)) {
-        counts[status === 'held' ? 'held' : 'sold'] += quantity;
-        units.add(buyerId, -quantity);
+        counts[status === 'held' ? 'held' : 'sold'] += liveUnitsOf(order);
+        units.add(buyerId, -liveUnitsOf(order));
       }
-      if (status === 'held' && (expiresAt ?? 0) + (paying.has(id) ? MAX_GRACE_SECONDS * 1000 : 0) < now - OVERDUE_MS) {
+      if (status === 'held' && holdEndOf(order, now) + (paying.has(id) ? closingMs : 0) < now - OVERDUE_MS) {
         report(`Order ${id} is still held long after its time. Check that a worker is running.`);
       }
     }
@@ -82,31 +84,4 @@ export async function recountOrders(read: Reads, sale: Sale, units: Tally, repor
     report(`The orders add up to ${describe(counts)}, but the sale says ${describe(sale.counts)}.`);
   }
   for (const buyerId of units.keys()) report(`The orders of buyer ${JSON.stringify(buyerId)} differ from the journal.`);
-}
-
-export async function checkRefunds(read: Reads, saleId: string, report: Report): Promise<void> {
-  const now = await read.now();
-  for (const payment of await read.refundsDueIn(saleId, MAX_STUCK_REPORTED)) {
-    if (!isStuck(payment, now)) continue;
-    const cause =
-      payment.error ??
-      (payment.managed
-        ? `${payment.provider} has not finished it`
-        : 'the shop took this money, and has to pay it back');
-    report(`The refund of payment ${payment.id} is stuck: ${cause}. Once it is paid back by hand, mark it refunded.`);
-  }
-}
-
-function checkPayments(orders: Order[], payments: Payment[], report: Report): void {
-  const applied = new Map<string, Payment[]>();
-  for (const payment of payments.filter(({ status }) => status === 'applied')) {
-    applied.set(payment.orderId, [...(applied.get(payment.orderId) ?? []), payment]);
-  }
-  for (const order of orders) {
-    const kept = applied.get(order.id) ?? [];
-    const due = order.status === 'confirmed' && order.unitPrice.amount > 0 ? 1 : 0;
-    if (kept.length !== due || kept.some(({ amount }) => !sameMoney(amount, totalOf(order)))) {
-      report(`Order ${order.id} is ${order.status}, which its ${kept.length} applied payments do not match.`);
-    }
-  }
 }

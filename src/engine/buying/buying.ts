@@ -10,6 +10,7 @@ import { type Admission, MAX_ADMIT, type ShardRef } from '../../gate/gate.js';
 import { Batcher } from '../../runtime/batcher.js';
 import { withDeadline } from '../../runtime/deadline.js';
 import { needsGate, type Parts, shardFor } from '../parts.js';
+import type { PaymentRules } from '../payment-rules.js';
 import { CLOCK_LAG_MS } from '../sync/clock.js';
 import type { Follower } from '../sync/follower.js';
 import type { Barred } from './barred.js';
@@ -52,6 +53,7 @@ export class Buying {
     private readonly writer: Writer,
     private readonly barred: Barred,
     private readonly buyerRate: number,
+    private readonly paymentRules?: PaymentRules,
   ) {
     this.#retries = new Retries(parts);
   }
@@ -72,9 +74,15 @@ export class Buying {
     const lane = sale.shards === 1 ? sale.uid : `${sale.uid}:${shardOf(buyerId, sale.shards)}`;
     return new Promise((answer) => {
       const purchase = { id, buyerId, quantity, key, unitAmount, sale, waitMs, askedAt: performance.now(), answer };
-      if (this.barred.has(sale, buyerId)) this.#retries.refuse(purchase, TOO_MANY_ORDERS);
+      const refusal = this.barred.has(sale, buyerId) ? TOO_MANY_ORDERS : this.#refuseTotal(sale, quantity);
+      if (refusal) this.#retries.refuse(purchase, refusal);
       else if (!this.#batcher.add(lane, purchase)) answer(UNAVAILABLE);
     });
+  }
+
+  /** More than the limit is refused as that. */
+  #refuseTotal({ terms }: Sale, quantity: number): Refusal | undefined {
+    return quantity > terms.limitPerBuyer ? undefined : this.paymentRules?.refuseTotal(terms.price, quantity);
   }
 
   /**

@@ -1,6 +1,6 @@
 import { RecordClaim, type Recorded } from '../../domain/commands/purchase.js';
-import { addUnits } from '../../domain/journal.js';
 import { type Claim, failedOrder } from '../../domain/order.js';
+import { addCount } from '../../domain/page.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
 import { type Batch, type ShardRef, shardName, TAKE_CLAIMS } from '../../gate/gate.js';
@@ -95,11 +95,11 @@ export class Writer {
 
   /** Resolves at the commit, so that the next batch is under way while this one is settled. */
   async #write(sale: Sale, shard: ShardRef, { claims, receipts }: Batch): Promise<void> {
-    addUnits(this.#inHand, sale.uid, claims.length);
+    addCount(this.#inHand, sale.uid, claims.length);
     const { answers, sale: committed } = await this.commits.runAll(
       claims.map((claim) => new RecordClaim(sale.id, claim)),
     );
-    addUnits(this.#inHand, sale.uid, -claims.length);
+    addCount(this.#inHand, sale.uid, -claims.length);
     const outcomes = answers.map((answer, i) => this.#outcomeOf(sale, claims[i] as Claim, answer));
     // The gate holds these units already, so the buyers need not wait for it to hear of the commit.
     // A second request for a claim that was answered here is rare, and finds its outcome in the ledger.

@@ -1,8 +1,9 @@
 import type { Order } from '../../domain/order.js';
-import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
+import { NO_SUCH_SALE, Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Providers } from '../../payments/providers.js';
+import { whereabouts } from '../devices.js';
 import { preferredWaitMs } from '../headers.js';
 import { unlessRefused } from '../problems.js';
 import type { Request, Router } from '../router.js';
@@ -51,17 +52,27 @@ export function standingRoute(
   { catalog, clock, standings }: Pick<Engine, 'catalog' | 'clock' | 'standings'>,
   providers: Providers,
 ): void {
-  router.add('getStanding', async ({ buyerId, params: { saleId } }) => {
-    const standing = await inSale(catalog, saleId, (sale) => standings.get(sale, buyerId));
-    return unlessRefused(standing, ({ sale: { terms }, orders, places, allowance, limitedBy }) => ({
-      saleId,
+  router.add('getStanding', async (request) => {
+    const { buyerId, params } = request;
+    const standing = await inSale(catalog, params.saleId, (sale) => standings.get(sale, buyerId));
+    if (standing instanceof Refusal) return standing;
+    const { sale, orders, places, allowance, limitedBy } = standing;
+    // An order is paid at the price at which it was won.
+    const price =
+      orders.find(({ saleId, status }) => saleId === sale.id && status === 'held')?.unitPrice ?? sale.terms.price;
+    const working = providers.taking(price, whereabouts(request));
+    return {
+      saleId: sale.id,
       buyerId,
       orders: orders.map(viewOrder),
       places: places.map((place) => viewOwnPlace(place, clock.now())),
       allowance,
       limitedBy,
-      askFor: terms.askFor,
-      payWith: providers.taking(terms.price).map(({ name }) => name),
-    }));
+      askFor: sale.terms.askFor,
+      payWith: working.map(({ name }) => name),
+      payElsewhereWith: providers
+        .taking(price)
+        .flatMap((provider) => (working.includes(provider) ? [] : provider.name)),
+    };
   });
 }

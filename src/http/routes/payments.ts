@@ -2,6 +2,7 @@ import type { Checkout } from '../../domain/payment.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
 import type { Payments } from '../../payments/payments.js';
+import { whereabouts } from '../devices.js';
 import { takeRawBodies } from '../raw-bodies.js';
 import type { Router } from '../router.js';
 import { viewTime } from '../views/common.js';
@@ -23,7 +24,7 @@ export function checkoutRoute(
   addresses: Addresses,
 ): void {
   router.add('pay', async (request) => {
-    const { body, headers, params, buyerId } = request;
+    const { body, params, buyerId } = request;
     // Only the sandbox runs without a public address.
     const baseUrl = addresses.publicUrl ?? `${request.protocol}://${request.host}`;
     const returnUrl = URL.parse(body.returnUrl ?? `${baseUrl}/?sale=${params.saleId}`);
@@ -36,18 +37,18 @@ export function checkoutRoute(
     const order = await inSale(catalog, params.saleId, (sale) => ownOrders.getToPay(sale, buyerId, params.orderId));
     if (order instanceof Refusal) return order;
 
-    const device = body.device ?? (/Mobi/.test(headers['user-agent'] ?? '') ? 'mobile' : 'desktop');
-    const payment = await checkouts.open(order, {
+    const answer = await checkouts.open(order, {
       provider: body.provider,
-      device,
+      ...whereabouts(request, body.device),
       buyerIp: request.ip,
       baseUrl,
       returnUrl: returnUrl.href,
     });
-    if (payment instanceof Refusal) return payment;
+    if (answer instanceof Refusal) return answer;
+    const { payment } = answer;
     const { id: paymentId, provider, amount } = payment;
-    const { type, url } = payment.checkout as Checkout;
-    return { paymentId, provider, type, url, amount, expiresAt: viewTime(order.expiresAt ?? 0) };
+    const { type, url, params: jsapi } = payment.checkout as Checkout;
+    return { paymentId, provider, type, url, params: jsapi, amount, expiresAt: viewTime(answer.holdEndsAt) };
   });
 }
 

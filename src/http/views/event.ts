@@ -3,12 +3,13 @@ import { shownStatus } from '../../domain/destination.js';
 import type { FeedEvent } from '../../domain/event.js';
 import type { DestinationWithLag } from '../../events/events.js';
 import { viewTime } from './common.js';
-import { viewOrder, viewPayment } from './order.js';
+import { viewAdminRefund, viewOrder, viewPayment } from './order.js';
 import { viewAdminSale } from './sale.js';
 
 function viewData({ subject, saleId, at }: FeedEvent): contract.Event['data'] {
   if ('order' in subject) return viewOrder(subject.order);
   if ('payment' in subject) return viewPayment(subject.payment);
+  if ('refund' in subject) return viewAdminRefund(subject.refund);
   if ('wish' in subject) return { saleId, ...subject.wish };
   return { ...viewAdminSale(subject.sale, at), ...subject.change };
 }

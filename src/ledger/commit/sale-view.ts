@@ -5,6 +5,7 @@ import type { Actor } from '../../domain/journal.js';
 import type { Place } from '../../domain/line.js';
 import type { Claim, Order } from '../../domain/order.js';
 import type { Payment } from '../../domain/payment.js';
+import type { Refund } from '../../domain/refund.js';
 import type { Sale } from '../../domain/sale.js';
 import type { LockedSale } from '../sales/locked-sale.js';
 import type { Workspace } from './workspace.js';
@@ -16,6 +17,14 @@ export class PaymentsView implements PaymentRows {
     readonly now: number,
   ) {}
 
+  get nextSeq(): number | null {
+    return null;
+  }
+
+  order(_id: string): Order | undefined {
+    return undefined;
+  }
+
   payment(id: string): Payment | undefined {
     return this.workspace.payments.get(id);
   }
@@ -24,8 +33,21 @@ export class PaymentsView implements PaymentRows {
     return this.workspace.payments.ofReference(provider, reference);
   }
 
+  paymentsOf(orderId: string): Payment[] {
+    return this.workspace.payments.ofOrder(orderId);
+  }
+
+  refundsOf(orderId: string): Refund[] {
+    return this.workspace.refunds.ofOrder(orderId);
+  }
+
+  newId(): string {
+    return newId(this.now);
+  }
+
   apply(_actor: Actor, change: Change): void {
     if (change.kind === 'payment') this.workspace.payments.put(change.payment);
+    if (change.kind === 'refund') this.workspace.refunds.put(change.refund);
   }
 }
 
@@ -54,25 +76,25 @@ export class SaleView extends PaymentsView implements Rows {
     return this.sale.terms.groupId === null || this.group !== undefined;
   }
 
-  order(id: string): Order | undefined {
+  override get nextSeq(): number {
+    return this.sale.head.seq + 1;
+  }
+
+  override order(id: string): Order | undefined {
     const order = this.workspace.orders.get(id);
-    return order?.saleId === this.sale.id ? order : undefined;
+    return order?.saleId === this.sale.id ? this.#withRefunds(order) : undefined;
   }
 
   orderOfClaim(claim: Claim): Order | undefined {
-    return this.workspace.orders.ofClaim(this.sale.id, claim);
+    return this.#withRefunds(this.workspace.orders.ofClaim(this.sale.id, claim));
   }
 
   orderOfKey(claim: Claim): Order | undefined {
-    return this.workspace.orders.ofKey(this.sale.id, claim);
+    return this.#withRefunds(this.workspace.orders.ofKey(this.sale.id, claim));
   }
 
   buyer(buyerId: string): BuyerCounts {
     return this.workspace.orders.countsOf(this.sale, buyerId);
-  }
-
-  paymentsOf(orderId: string): Payment[] {
-    return this.workspace.payments.ofOrder(orderId);
   }
 
   placesOf(buyerId: string): Place[] {
@@ -96,10 +118,6 @@ export class SaleView extends PaymentsView implements Rows {
     return this.workspace.hasGroup(id);
   }
 
-  newId(): string {
-    return newId(this.now);
-  }
-
   override apply(actor: Actor, change: Change): void {
     const { workspace, locked, sale } = this;
     switch (change.kind) {
@@ -116,7 +134,8 @@ export class SaleView extends PaymentsView implements Rows {
         workspace.orders.addAlias(change.id, change.orderId);
         break;
       case 'payment':
-        workspace.payments.put(change.payment);
+      case 'refund':
+        super.apply(actor, change);
         break;
       case 'place':
         workspace.lineOf(sale.id).put(change.place);
@@ -133,5 +152,9 @@ export class SaleView extends PaymentsView implements Rows {
       default:
         change satisfies never;
     }
+  }
+
+  #withRefunds(order: Order | undefined): Order | undefined {
+    return order?.refunds ? { ...order, refunds: this.refundsOf(order.id) } : order;
   }
 }

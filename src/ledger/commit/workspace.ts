@@ -5,7 +5,9 @@ import type { Dialect } from '../dialects/dialect.js';
 import { LineBatch } from '../lines/line-batch.js';
 import { selectPlacesOf } from '../lines/line-rows.js';
 import { OrderBatch, type Scope } from '../orders/order-batch.js';
-import { PaymentBatch, referenceKey } from '../payments/payment-batch.js';
+import { PaymentBatch } from '../payments/payment-batch.js';
+import { referenceKey } from '../payments/payment-rows.js';
+import { RefundBatch } from '../payments/refund-batch.js';
 import type { Tables } from '../tables.js';
 import { Loader, type Source } from './loader.js';
 import type { Writes } from './writes.js';
@@ -22,6 +24,7 @@ export class Workspace implements Needs {
   readonly loader: Loader;
   readonly orders: OrderBatch;
   readonly payments: PaymentBatch;
+  readonly refunds: RefundBatch;
   readonly placesByBuyer: Source;
   /** How many commands the batch has. Each may free a unit for a line. */
   commands = 0;
@@ -41,6 +44,7 @@ export class Workspace implements Needs {
     this.loader = loader;
     this.orders = new OrderBatch(dialect, loader, scope);
     this.payments = new PaymentBatch(dialect, loader);
+    this.refunds = new RefundBatch(dialect, loader);
     this.placesByBuyer = loader.source(
       (buyerIds) => selectPlacesOf(dialect, scope.saleIds, buyerIds),
       (rows) => {
@@ -82,6 +86,10 @@ export class Workspace implements Needs {
     this.payments.byReference.want(referenceKey(provider, reference));
   }
 
+  refundsOf(orderId: string): void {
+    this.refunds.byOrder.want(orderId);
+  }
+
   placesOf(buyerId: string): void {
     this.placesByBuyer.want(buyerId);
   }
@@ -118,6 +126,7 @@ export class Workspace implements Needs {
   write(writes: Writes): void {
     this.orders.write(writes);
     this.payments.write(writes);
+    this.refunds.write(writes);
     for (const line of this.#lines.values()) line.write(writes);
     writes.insert('doorbuster_stock_changes', this.#newStockChanges);
   }

@@ -1,12 +1,22 @@
 import { sql } from 'kysely';
-import { type EventType, eventId, type FeedEvent, orderWhen, readEventId } from '../../domain/event.js';
+import {
+  type EventType,
+  eventId,
+  type FeedEvent,
+  orderWhen,
+  paymentWhen,
+  readEventId,
+  refundWhen,
+} from '../../domain/event.js';
 import { type Commit, countsAfterEach, type JournalEntry, MAX_COMMIT_ENTRIES } from '../../domain/journal.js';
 import type { Order } from '../../domain/order.js';
 import type { Payment } from '../../domain/payment.js';
+import type { Refund } from '../../domain/refund.js';
 import type { Counts, Sale } from '../../domain/sale.js';
 import type { Dialect } from '../dialects/dialect.js';
 import { toOrder } from '../orders/order-rows.js';
 import { toPayment } from '../payments/payment-rows.js';
+import { fillInRefunds, toRefund } from '../payments/refund-rows.js';
 import { toSale } from '../sales/sale-rows.js';
 import type { Db, Tables } from '../tables.js';
 import { toCommit } from './journal-rows.js';
@@ -135,24 +145,26 @@ export class Feed {
       (row) => ({ ...toOrder(row), expiresAt: row.expires_at }),
     );
 
-    function subjectOf({ saleId, entry, counts }: Placed): FeedEvent['subject'] {
+    await fillInRefunds(this.dialect, this.dialect.db, orders.values());
+    const refunds = await this.#rows(
+      'doorbuster_refunds',
+      idsOf(({ entry }) => 'refundId' in entry && entry.refundId),
+      toRefund,
+    );
+
+    function subjectOf({ saleId, entry, counts, seq, commit }: Placed): FeedEvent['subject'] {
       if ('terms' in entry) {
         const sale = { ...(sales.get(saleId) as Sale), terms: entry.terms, counts };
         return 'delta' in entry ? { sale, change: { delta: entry.delta, note: entry.note } } : { sale };
       }
       if (!('orderId' in entry)) return { wish: { buyerId: entry.buyerId, quantity: entry.quantity } };
-      const status = entry.type.slice(entry.type.indexOf('.') + 1);
-      if ('paymentId' in entry) {
-        return {
-          payment: { ...(payments.get(entry.paymentId) as Payment), status: status as Payment['status'], error: null },
-        };
-      }
-      return {
-        order: orderWhen(
-          'status' in entry ? entry.status : (status as Order['status']),
-          orders.get(entry.orderId) as Order,
-        ),
-      };
+      const word = entry.type.slice(entry.type.indexOf('.') + 1);
+      if ('paymentId' in entry) return { payment: paymentWhen(entry, payments.get(entry.paymentId) as Payment) };
+      if ('refundId' in entry)
+        return { refund: refundWhen(word as Refund['status'], refunds.get(entry.refundId) as Refund) };
+      const status =
+        'status' in entry ? entry.status : word === 'partly_refunded' ? 'confirmed' : (word as Order['status']);
+      return { order: orderWhen(status, orders.get(entry.orderId) as Order, { seq, at: commit.at }) };
     }
     return placed.map((one) => {
       const { saleId, commit, entry, seq, position } = one;
@@ -171,11 +183,10 @@ export class Feed {
     });
   }
 
-  async #rows<Name extends 'doorbuster_sales' | 'doorbuster_orders' | 'doorbuster_payments', Item>(
-    table: Name,
-    ids: string[],
-    toItem: (row: Tables[Name]) => Item,
-  ): Promise<Map<string, Item>> {
+  async #rows<
+    Name extends 'doorbuster_sales' | 'doorbuster_orders' | 'doorbuster_payments' | 'doorbuster_refunds',
+    Item,
+  >(table: Name, ids: string[], toItem: (row: Tables[Name]) => Item): Promise<Map<string, Item>> {
     if (ids.length === 0) return new Map();
     const { rows } = await sql<
       Tables[Name]

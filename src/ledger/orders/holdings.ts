@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
-import { isLive, VOID_STATUSES } from '../../domain/order.js';
+import { liveUnitsOf, VOID_STATUSES } from '../../domain/order.js';
 import { groupBy } from '../../domain/page.js';
 import { type Holdings, ORDERS_IN_STANDING } from '../../domain/standing.js';
 import type { Dialect } from '../dialects/dialect.js';
+import { fillInRefunds } from '../payments/refund-rows.js';
 import type { Db, OrderRow } from '../tables.js';
 import { type CountsRow, fromOrdersOf, selectCounts, toOrder, unindexed } from './order-rows.js';
 
@@ -65,9 +66,9 @@ function holdingsFrom(rows: OrderRow[]): Holdings {
   const listed = rows.filter(({ status }) => status !== 'failed').sort(heldFirst);
   return {
     orders: listed.slice(0, ORDERS_IN_STANDING).sort(newestFirst).map(toOrder),
-    tallies: rows.map(({ sale_id: saleId, status, quantity }) => ({
+    tallies: rows.map(({ sale_id: saleId, status, quantity, refunded_quantity: refunded }) => ({
       saleId,
-      units: isLive(status) ? quantity : 0,
+      units: liveUnitsOf({ status, quantity, refundedQuantity: refunded ?? 0 }),
       voidOrders: Number(VOID_STATUSES.includes(status)),
     })),
   };
@@ -85,6 +86,13 @@ async function holdingsAlone(dialect: Dialect, query: HoldingsQuery): Promise<Ho
   };
 }
 
-export function readHoldings(dialect: Dialect, queries: HoldingsQuery[]): Promise<Holdings[]> {
-  return answerFromOrders(dialect, dialect.db, queries, holdingsFrom, (query) => holdingsAlone(dialect, query));
+export async function readHoldings(dialect: Dialect, queries: HoldingsQuery[]): Promise<Holdings[]> {
+  const { db } = dialect;
+  const all = await answerFromOrders(dialect, db, queries, holdingsFrom, (query) => holdingsAlone(dialect, query));
+  await fillInRefunds(
+    dialect,
+    db,
+    all.flatMap(({ orders }) => orders),
+  );
+  return all;
 }

@@ -1,5 +1,5 @@
 import type { BuyerCounts } from '../../domain/commands/command.js';
-import { buyerKey, type Claim, isLive, type Order, VOID_STATUSES } from '../../domain/order.js';
+import { buyerKey, type Claim, liveUnitsOf, type Order, VOID_STATUSES } from '../../domain/order.js';
 import { addTo } from '../../domain/page.js';
 import type { Sale } from '../../domain/sale.js';
 import type { Loader, Source } from '../commit/loader.js';
@@ -38,6 +38,7 @@ export class OrderBatch {
   readonly #idOfKey = new Map<string, string>();
   readonly #buyers = new Map<string, InSale[]>();
   readonly #newAliases: Tables['doorbuster_order_aliases'][] = [];
+  readonly #newTurns: Tables['doorbuster_turns'][] = [];
 
   constructor(
     dialect: Dialect,
@@ -126,6 +127,10 @@ export class OrderBatch {
     if (!known) throw new TypeError(`Order ${order.id} was changed without being read`);
     this.#count(known.order, -1);
     this.#count(order, 1);
+    const { turn } = order;
+    if (turn && turn.id !== known.order.turn?.id) {
+      this.#newTurns.push({ id: turn.id, order_id: order.id, provider: turn.wish.provider, check_at: 0 });
+    }
     known.order = order;
     known.after = toOrderRow(order, known.after);
   }
@@ -138,6 +143,7 @@ export class OrderBatch {
   write(writes: Writes): void {
     writes.save('doorbuster_orders', 'id', this.#orders.values());
     writes.insert('doorbuster_order_aliases', this.#newAliases);
+    writes.insert('doorbuster_turns', this.#newTurns);
   }
 
   #take(rows: OrderRow[]): void {
@@ -168,9 +174,9 @@ export class OrderBatch {
     return counts;
   }
 
-  #count({ buyerId, saleId, status, quantity }: Order, sign: 1 | -1): void {
-    const counts = this.#inSale(buyerId, saleId);
-    if (isLive(status)) counts.units += sign * quantity;
-    else if (VOID_STATUSES.includes(status)) counts.voidOrders += sign;
+  #count(order: Order, sign: 1 | -1): void {
+    const counts = this.#inSale(order.buyerId, order.saleId);
+    counts.units += sign * liveUnitsOf(order);
+    if (VOID_STATUSES.includes(order.status)) counts.voidOrders += sign;
   }
 }

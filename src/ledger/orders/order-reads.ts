@@ -2,7 +2,9 @@ import { sql } from 'kysely';
 import { type Attempt, buyerKey, type Order, type OrderRef, type OrderStatus } from '../../domain/order.js';
 import { type Page, type PageQuery, pageOf } from '../../domain/page.js';
 import type { Grace } from '../../domain/payment.js';
+import { LONGEST_WAIT_MS } from '../../domain/turn.js';
 import type { Dialect } from '../dialects/dialect.js';
+import { fillInRefunds } from '../payments/refund-rows.js';
 import type { Db, OrderRow } from '../tables.js';
 import { answerFromOrders } from './holdings.js';
 import { selectAliased, selectByKeys, selectOrders, toOrder, unindexed } from './order-rows.js';
@@ -56,9 +58,9 @@ export class OrderReads {
     const own = await selectOrders(this.dialect, claimIds).execute(this.db);
     const orders = new Map(own.rows.map((row) => [row.id, toOrder(row)]));
     const others = claimIds.filter((id) => !orders.has(id));
-    if (others.length === 0) return orders;
-    for (const row of (await selectAliased(this.dialect, others).execute(this.db)).rows)
-      orders.set(row.alias, toOrder(row));
+    const aliased = others.length > 0 ? (await selectAliased(this.dialect, others).execute(this.db)).rows : [];
+    for (const row of aliased) orders.set(row.alias, toOrder(row));
+    await fillInRefunds(this.dialect, this.db, orders.values());
     return orders;
   }
 
@@ -74,9 +76,11 @@ export class OrderReads {
     if (keys.length === 0) return new Map();
     const buyerIds = attempts.map(({ buyerId }) => buyerId);
     const { rows } = await selectByKeys(this.dialect, buyerIds, keys).execute(this.db);
-    return new Map(
+    const orders = new Map(
       rows.map((row) => [buyerKey(row.sale_id, { buyerId: row.buyer_id, key: row.request_key }), toOrder(row)]),
     );
+    await fillInRefunds(this.dialect, this.db, orders.values());
+    return orders;
   }
 
   /** In commit order, so that paging through a running sale misses none. */
@@ -90,18 +94,26 @@ export class OrderReads {
       .orderBy('number')
       .limit(limit + 1)
       .execute();
-    return byNumber(rows, limit);
+    const page = byNumber(rows, limit);
+    await fillInRefunds(this.dialect, this.db, page.items);
+    return page;
   }
 
   /** A page for each query, as a rule with one read. */
-  ofBuyers(queries: OwnOrdersQuery[]): Promise<Page<Order>[]> {
+  async ofBuyers(queries: OwnOrdersQuery[]): Promise<Page<Order>[]> {
     const scoped = queries.map((query) => ({ ...query, saleIds: query.saleId ? [query.saleId] : undefined }));
-    return answerFromOrders(this.dialect, this.db, scoped, pageFrom, (query) => this.#ofBuyer(query));
+    const pages = await answerFromOrders(this.dialect, this.db, scoped, pageFrom, (query) => this.#ofBuyer(query));
+    await fillInRefunds(
+      this.dialect,
+      this.db,
+      pages.flatMap(({ items }) => items),
+    );
+    return pages;
   }
 
   /**
    * Holds that ended by `endedBy`, the longest overdue first. It leaves out those that `Expire` would only leave alone
-   * for an open payment.
+   * for an open payment, or for a buyer who is waiting to pay.
    */
   dueHolds(limit: number, endedBy: number, grace: Grace, exceptSaleIds: string[] = []): Promise<OrderRef[]> {
     const { oneOf, now } = this.dialect;
@@ -113,7 +125,8 @@ export class OrderReads {
       .selectFrom('doorbuster_orders')
       .select(['id', 'sale_id as saleId'])
       .where('status', '=', 'held')
-      .where('expires_at', '<=', endedBy);
+      .where('expires_at', '<=', endedBy)
+      .where(sql<boolean>`coalesce(waiting_since, 0) < ${endedBy - LONGEST_WAIT_MS}`);
     if (exceptSaleIds.length > 0) query = query.where(unindexed(sql`not (${oneOf('sale_id', exceptSaleIds)})`));
     return query.where(sql<boolean>`(${awaited} limit 1) is null`).orderBy('expires_at').limit(limit).execute();
   }

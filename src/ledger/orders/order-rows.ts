@@ -3,6 +3,7 @@ import { LIVE_STATUSES, type Order, VOID_STATUSES } from '../../domain/order.js'
 import type { Dialect } from '../dialects/dialect.js';
 import type { OrderRow } from '../tables.js';
 
+/** Its refunds are still to be filled in. */
 export function toOrder(row: OrderRow): Order {
   return {
     id: row.id,
@@ -19,6 +20,9 @@ export function toOrder(row: OrderRow): Order {
     confirmedAt: row.confirmed_at,
     details: row.details === null ? null : JSON.parse(row.details),
     detailChanges: row.detail_changes ?? 0,
+    refundedQuantity: row.status === 'refunded' ? row.quantity : (row.refunded_quantity ?? 0),
+    refunds: row.has_refunds ? [] : undefined,
+    turn: row.turn !== null && row.status === 'held' ? JSON.parse(row.turn) : null,
   };
 }
 
@@ -42,6 +46,10 @@ export function toOrderRow(order: Order, kept: Pick<OrderRow, 'number' | 'reques
     confirmed_at: order.confirmedAt,
     details: order.details && JSON.stringify(order.details),
     detail_changes: order.detailChanges || null,
+    refunded_quantity: order.refundedQuantity || null,
+    has_refunds: order.refunds ? 1 : null,
+    turn: order.turn && JSON.stringify(order.turn),
+    waiting_since: order.turn?.since ?? null,
   };
 }
 
@@ -52,7 +60,10 @@ export function toOrderRow(order: Order, kept: Pick<OrderRow, 'number' | 'reques
 export const unindexed = (condition: RawBuilder<unknown>): RawBuilder<SqlBool> =>
   sql`(case when ${condition} then 1 else 0 end) = 1`;
 
-export const hasStatus = (statuses: readonly string[]) => sql.raw(`status in ('${statuses.join("', '")}')`);
+const hasStatus = (statuses: readonly string[]) => sql.raw(`status in ('${statuses.join("', '")}')`);
+
+/** `liveUnitsOf` in SQL. */
+export const LIVE_UNITS = sql`case when ${hasStatus(LIVE_STATUSES)} then quantity - coalesce(refunded_quantity, 0) else 0 end`;
 
 /** Selects from the orders of these buyers. More conditions can follow. */
 export const fromOrdersOf = ({ byIndex, oneOf }: Dialect, buyerIds: string[]) =>
@@ -87,7 +98,7 @@ export function selectCounts(dialect: Dialect, buyerIds: string[], saleIds: stri
   if (groupIds.length > 0) scopes.push(sql`(select ${oneOf('s.group_id', groupIds)} ${fromSale})`);
   return sql<CountsRow>`select buyer_id, sale_id,
       ${groupIds.length > 0 ? sql`(select s.group_id ${fromSale})` : sql`null`} as group_id,
-      sum(case when ${hasStatus(LIVE_STATUSES)} then quantity else 0 end) as units,
+      sum(${LIVE_UNITS}) as units,
       sum(case when ${hasStatus(VOID_STATUSES)} then 1 else 0 end) as void_orders
     ${fromOrdersOf(dialect, buyerIds)} and ${unindexed(sql.join(scopes, sql` or `))}
     group by buyer_id, sale_id`;

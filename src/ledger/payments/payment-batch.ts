@@ -4,18 +4,15 @@ import type { Loader, Source } from '../commit/loader.js';
 import type { Edited, Writes } from '../commit/writes.js';
 import type { Dialect } from '../dialects/dialect.js';
 import type { PaymentRow } from '../tables.js';
-import { oldestFirst, selectPayments, selectPaymentsOf, toPayment, toPaymentRow } from './payment-rows.js';
-
-/** No stored text holds a NUL. */
-export const referenceKey = (provider: string, reference: string) => `${provider}\0${reference}`;
-
-function selectByReference(dialect: Dialect, keys: string[]) {
-  const pairs = keys.map((key) => key.split('\0') as [string, string]);
-  return dialect.selectByKey<PaymentRow>('doorbuster_payments', 'doorbuster_payments_reference', {
-    provider: pairs.map(([provider]) => provider),
-    reference: pairs.map(([, reference]) => reference),
-  });
-}
+import {
+  oldestFirst,
+  referenceKey,
+  selectByReference,
+  selectPayments,
+  selectPaymentsOf,
+  toPayment,
+  toPaymentRow,
+} from './payment-rows.js';
 
 /** The payments that a batch has read, with its changes to them. */
 export class PaymentBatch {

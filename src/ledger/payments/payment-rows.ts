@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { Payment } from '../../domain/payment.js';
+import { isAwaitingMoney, type Payment } from '../../domain/payment.js';
 import type { Dialect } from '../dialects/dialect.js';
 import type { PaymentRow } from '../tables.js';
 
@@ -16,7 +16,9 @@ export function toPayment(row: PaymentRow): Payment {
     createdAt: row.created_at,
     managed: row.managed === 1,
     checkout: row.checkout === null ? null : JSON.parse(row.checkout),
+    paidAt: isAwaitingMoney(row) ? null : (row.dated_at ?? row.created_at),
     refundDueAt: row.refund_due_at,
+    dispute: row.dispute_status && { id: row.dispute_id ?? '', status: row.dispute_status },
     checkAt: row.check_at,
     silentMs: row.silent_ms,
     error: row.error,
@@ -37,7 +39,10 @@ export function toPaymentRow(payment: Payment): PaymentRow {
     created_at: payment.createdAt,
     managed: Number(payment.managed),
     checkout: payment.checkout && JSON.stringify(payment.checkout),
+    dated_at: payment.paidAt ?? payment.createdAt,
     refund_due_at: payment.refundDueAt,
+    dispute_id: payment.dispute?.id ?? null,
+    dispute_status: payment.dispute?.status ?? null,
     check_at: payment.checkAt,
     silent_ms: payment.silentMs,
     error: payment.error,
@@ -52,3 +57,14 @@ export const selectPayments = ({ oneOf }: Dialect, ids: string[]) =>
 export const selectPaymentsOf = ({ oneOf, byIndex }: Dialect, orderIds: string[]) =>
   sql<PaymentRow>`select * from doorbuster_payments ${byIndex('doorbuster_payments_order')}
     where ${oneOf('order_id', orderIds)}`;
+
+/** No stored text holds a NUL. */
+export const referenceKey = (provider: string, reference: string) => `${provider}\0${reference}`;
+
+export function selectByReference(dialect: Dialect, keys: string[]) {
+  const pairs = keys.map((key) => key.split('\0') as [string, string]);
+  return dialect.selectByKey<PaymentRow>('doorbuster_payments', 'doorbuster_payments_reference', {
+    provider: pairs.map(([provider]) => provider),
+    reference: pairs.map(([, reference]) => reference),
+  });
+}

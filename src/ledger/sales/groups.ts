@@ -1,9 +1,8 @@
 import { sql } from 'kysely';
 import type { Group } from '../../domain/group.js';
-import { LIVE_STATUSES } from '../../domain/order.js';
 import { Refusal } from '../../domain/refusal.js';
 import type { Dialect } from '../dialects/dialect.js';
-import { fromOrdersOf, hasStatus } from '../orders/order-rows.js';
+import { fromOrdersOf, LIVE_UNITS } from '../orders/order-rows.js';
 import { noteRequest } from '../requests.js';
 import type { Db } from '../tables.js';
 
@@ -17,7 +16,7 @@ export async function overGroupLimit(dialect: Dialect, db: Db, groupId: string, 
   const isBound = sql`exists (select 1 from doorbuster_sales s where s.id = sale_id and s.group_id = ${groupId}
     and doorbuster_orders.created_at > s.grouped_at and doorbuster_orders.created_at > (select limited_at ${ofGroup}))`;
   const { rows } = await sql<{ buyer_id: string }>`select buyer_id ${fromOrdersOf(dialect, buyerIds)} group by buyer_id
-    having sum(case when ${hasStatus(LIVE_STATUSES)} and ${isBound} then quantity else 0 end) > (select limit_per_buyer ${ofGroup})
+    having sum(case when ${isBound} then ${LIVE_UNITS} else 0 end) > (select limit_per_buyer ${ofGroup})
   `.execute(db);
   return rows.map((row) => row.buyer_id);
 }

@@ -1,17 +1,21 @@
 import type { KeyObject } from 'node:crypto';
 import { AlipayRequestError, AlipaySdk } from 'alipay-sdk';
 import { fromDecimal, toDecimal } from '../../domain/money.js';
-import type { Checkout, Payment } from '../../domain/payment.js';
+import type { Checkout, Payment, PayWish } from '../../domain/payment.js';
+import { numberOf, type Refund, type RefundReport } from '../../domain/refund.js';
 import {
   type CheckoutRequest,
   clamp,
   closeOrLookUp,
+  type NextCall,
   type Notice,
   type Paid,
   type PaymentState,
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
+  type Trouble,
+  troubleOfStatus,
 } from '../provider.js';
 import { beijingTime, FIFTEEN_DAYS_MS, MINUTE_MS, objectToAllButYuan, SHORTEST_MS, subjectOf } from './china.js';
 
@@ -19,8 +23,9 @@ export interface AlipayOptions {
   appId: string;
   sellerId?: string | undefined;
   privateKey: KeyObject;
-  /** Alipay's, not the app's. */
-  publicKey: KeyObject;
+  /** Alipay's public key, or else the three certificates as PEM. */
+  trust: KeyObject | { app: string; alipay: string; root: string };
+  rate?: number | undefined;
   url?: string | undefined;
 }
 
@@ -28,6 +33,8 @@ type Trade = Record<string, string | undefined>;
 
 /** Alipay gives up on a notice after about 25 hours. */
 const STALE_MS = 48 * 60 * MINUTE_MS;
+/** Alipay sets its limit for each app, and publishes none. */
+const USUAL_RATE = 50;
 const PAGES = {
   desktop: { method: 'alipay.trade.page.pay', product: 'FAST_INSTANT_TRADE_PAY' },
   mobile: { method: 'alipay.trade.wap.pay', product: 'QUICK_WAP_WAY' },
@@ -43,24 +50,39 @@ function paidOf({ trade_status: status, trade_no: reference, total_amount: total
   return { state: 'paid', reference, amount };
 }
 
-/** Alipay's desktop and mobile web payments, in public-key mode. */
+/** Alipay's desktop and mobile web payments. */
 export class Alipay implements Provider {
   readonly name = 'alipay';
   readonly replies = PLAIN_REPLIES;
   readonly objectTo = objectToAllButYuan;
+  readonly startsWithoutCall = true;
+  readonly rate: number;
   readonly #sdk: AlipaySdk;
 
   constructor(private readonly options: AlipayOptions) {
-    const { appId, privateKey, publicKey, url = 'https://openapi.alipay.com' } = options;
+    const { appId, privateKey, trust, rate = USUAL_RATE, url = 'https://openapi.alipay.com' } = options;
+    this.rate = rate;
     this.#sdk = new AlipaySdk({
       appId,
       keyType: 'PKCS8',
       privateKey: String(privateKey.export({ type: 'pkcs8', format: 'pem' })).trim(),
-      alipayPublicKey: String(publicKey.export({ type: 'spki', format: 'pem' })).trim(),
+      ...('root' in trust
+        ? { appCertContent: trust.app, alipayPublicCertContent: trust.alipay, alipayRootCertContent: trust.root }
+        : { alipayPublicKey: String(trust.export({ type: 'spki', format: 'pem' })).trim() }),
       endpoint: url,
       gateway: `${url}/gateway.do`,
       timeout: PROVIDER_TIMEOUT_MS,
     });
+  }
+
+  troubleOf(error: unknown): Trouble {
+    if (!(error instanceof AlipayRequestError)) return 'silent';
+    return /call-limited/.test(error.code ?? '') ? 'throttled' : troubleOfStatus(error.responseHttpStatus);
+  }
+
+  /** WeChat does not open Alipay's links. */
+  worksFor({ device }: Pick<PayWish, 'device'>): boolean {
+    return device === 'desktop' || device === 'mobile';
   }
 
   /** This only signs a link. The trade does not exist until the buyer acts on it. */
@@ -76,19 +98,20 @@ export class Alipay implements Provider {
     returnUrl,
   }: CheckoutRequest): Promise<Checkout> {
     const payableUntil = clamp(payBy, now + SHORTEST_MS, now + FIFTEEN_DAYS_MS - MINUTE_MS);
-    const url = this.#sdk.pageExecute(PAGES[device].method, 'GET', {
+    const page = PAGES[device === 'desktop' ? 'desktop' : 'mobile'];
+    const url = this.#sdk.pageExecute(page.method, 'GET', {
       timestamp: alipayTime(now),
       notifyUrl,
       returnUrl,
       bizContent: {
         out_trade_no: paymentId,
-        product_code: PAGES[device].product,
+        product_code: page.product,
         subject: subjectOf(title),
         total_amount: toDecimal(amount),
         // timeout_express would count from when the buyer signs in, and so could outlast the hold by any time.
         time_expire: alipayTime(payableUntil),
         passback_params: mark,
-        ...(device === 'mobile' && { quit_url: returnUrl }),
+        ...(device !== 'desktop' && { quit_url: returnUrl }),
       },
     });
     return { type: 'redirect', url, payableUntil, opensUntil: payableUntil - MINUTE_MS };
@@ -102,10 +125,16 @@ export class Alipay implements Provider {
     const sentAt = Date.parse(`${form.notify_time?.replace(' ', 'T')}+08:00`);
     if (!(Date.now() - sentAt < STALE_MS)) return { state: 'forged' };
 
-    const isOurs = form.app_id === appId && (!sellerId || form.seller_id === sellerId);
-    // A partial refund is announced with the status of a payment.
-    const paid = isOurs && form.refund_fee === undefined ? paidOf(form) : undefined;
-    return paid ? { ...paid, paymentId: form.out_trade_no ?? '', mark: form.passback_params } : { state: 'other' };
+    if (form.app_id !== appId || (sellerId && form.seller_id !== sellerId)) return { state: 'other' };
+    const { out_trade_no: paymentId = '', passback_params: mark, out_biz_no: number } = form;
+    const isRefund = form.refund_fee !== undefined;
+    // A trade that is refunded in full is called closed.
+    const money = paidOf(isRefund ? { ...form, trade_status: 'TRADE_SUCCESS' } : form);
+    if (!money) return { state: 'other' };
+    const paid = { ...money, paymentId, mark };
+    if (!isRefund) return paid;
+    // `refund_fee` is the sum of all the trade's refunds, and so does not tell the amount of this one.
+    return number ? { state: 'refund', reference: paid.reference, paid, report: { number } } : { state: 'other' };
   }
 
   async lookUp({ id }: Payment): Promise<PaymentState> {
@@ -118,22 +147,36 @@ export class Alipay implements Provider {
     }
   }
 
-  close(payment: Payment): Promise<PaymentState> {
-    return closeOrLookUp(this.#call('close', { out_trade_no: payment.id }), () => this.lookUp(payment));
+  close(payment: Payment, next: NextCall): Promise<PaymentState> {
+    return closeOrLookUp(this, payment, this.#call('close', { out_trade_no: payment.id }), next);
   }
 
-  async refund({ id, reference, amount }: Payment): Promise<boolean> {
-    const refund = { trade_no: reference, out_request_no: id };
-    const isDone = async () => (await this.#call('fastpay/refund/query', refund)).refund_status === 'REFUND_SUCCESS';
+  async refund(refund: Refund, { reference }: Payment, next: NextCall): Promise<RefundReport[]> {
+    const { amount } = refund;
+    const number = numberOf(refund);
+    const names = { trade_no: reference, out_request_no: number };
+    const report = (state: RefundReport['state']) => [{ number, reference: number, amount, state }];
+    const isDone = async () => {
+      await next();
+      return (await this.#call('fastpay/refund/query', names)).refund_status === 'REFUND_SUCCESS';
+    };
     try {
       // Only Y says that this call moved the money. N is also the answer to a repeat.
-      if ((await this.#call('refund', { ...refund, refund_amount: toDecimal(amount) })).fund_change === 'Y')
-        return true;
+      if ((await this.#call('refund', { ...names, refund_amount: toDecimal(amount) })).fund_change === 'Y')
+        return report('done');
     } catch (error) {
-      if (!(await isDone().catch(() => false))) throw error;
-      return true;
+      if (this.troubleOf(error) === 'throttled' || !(await isDone().catch(() => false))) throw error;
+      return report('done');
     }
-    return isDone();
+    return report((await isDone()) ? 'done' : 'pending');
+  }
+
+  async lookUpRefund(number: string, { reference }: Payment): Promise<RefundReport> {
+    const found = await this.#call('fastpay/refund/query', { trade_no: reference, out_request_no: number });
+    const amount = fromDecimal(found.refund_amount ?? '', 'CNY');
+    if (!amount || found.refund_status !== 'REFUND_SUCCESS')
+      throw new Error('Alipay does not yet confirm a refund that it told of');
+    return { number, reference: number, amount, state: 'done' };
   }
 
   /** Unlike the SDK's `exec`, `curl` checks the signature of the reply. */

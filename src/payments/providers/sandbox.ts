@@ -1,6 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Checkout, Payment } from '../../domain/payment.js';
+import { numberOf, type Refund, type RefundReport } from '../../domain/refund.js';
 import {
   type CheckoutRequest,
   type Notice,
@@ -9,6 +10,7 @@ import {
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
+  type Trouble,
 } from '../provider.js';
 
 /** All that the pay page needs travels in its link, signed, so that the link still works after a restart. */
@@ -21,13 +23,19 @@ const MAX_REMEMBERED = 100_000;
 export class Sandbox implements Provider {
   readonly name = 'sandbox';
   readonly replies = PLAIN_REPLIES;
+  readonly rate = 1000;
+  readonly startsWithoutCall = true;
   /** This server's own address, known once it listens. */
   notifyUrl = '';
-  readonly #standings = new Map<string, PaymentState>();
+  readonly #states = new Map<string, PaymentState>();
 
   constructor(private readonly secret: string) {}
 
   objectTo(): undefined {}
+
+  troubleOf(): Trouble {
+    return 'silent';
+  }
 
   async start({ paymentId, mark, title, amount, payBy, returnUrl, baseUrl }: CheckoutRequest): Promise<Checkout> {
     const bill: Bill = { paymentId, mark, title, amount, payBy, returnUrl };
@@ -42,7 +50,7 @@ export class Sandbox implements Provider {
   }
 
   isOpen({ paymentId, payBy }: Bill): boolean {
-    return !this.#standings.has(paymentId) && Date.now() < payBy;
+    return !this.#states.has(paymentId) && Date.now() < payBy;
   }
 
   /** What the buyer does on the pay page. */
@@ -67,22 +75,22 @@ export class Sandbox implements Provider {
   }
 
   async lookUp({ id }: Payment): Promise<PaymentState> {
-    return this.#standings.get(id) ?? { state: 'open' };
+    return this.#states.get(id) ?? { state: 'open' };
   }
 
   async close(payment: Payment): Promise<PaymentState> {
-    if (!this.#standings.has(payment.id)) this.#remember(payment.id, { state: 'closed' });
+    if (!this.#states.has(payment.id)) this.#remember(payment.id, { state: 'closed' });
     return this.lookUp(payment);
   }
 
-  async refund({ id }: Payment): Promise<boolean> {
-    this.#remember(id, { state: 'closed' });
-    return true;
+  async refund(refund: Refund): Promise<RefundReport[]> {
+    const number = numberOf(refund);
+    return [{ number, reference: `sandbox-${number}`, amount: refund.amount, state: 'done' }];
   }
 
-  #remember(paymentId: string, standing: PaymentState): void {
-    if (this.#standings.size >= MAX_REMEMBERED) this.#standings.delete(this.#standings.keys().next().value ?? '');
-    this.#standings.set(paymentId, standing);
+  #remember(paymentId: string, state: PaymentState): void {
+    if (this.#states.size >= MAX_REMEMBERED) this.#states.delete(this.#states.keys().next().value ?? '');
+    this.#states.set(paymentId, state);
   }
 
   #sign(purpose: string, content: string | Buffer): string {

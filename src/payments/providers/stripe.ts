@@ -1,24 +1,31 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import Sdk from 'stripe';
+import type { Money } from '../../domain/money.js';
 import type { Checkout, Payment } from '../../domain/payment.js';
+import { numberOf, type Refund, type RefundReport } from '../../domain/refund.js';
 import {
   type CheckoutRequest,
   clamp,
   closeOrLookUp,
+  type NextCall,
   type Notice,
-  type Paid,
+  type PaidNotice,
   type PaymentState,
   PLAIN_REPLIES,
   PROVIDER_TIMEOUT_MS,
   type Provider,
+  type Trouble,
+  troubleOfStatus,
 } from '../provider.js';
-import { fromStripe, objectToAmount, toStripe } from './stripe-amounts.js';
+import { isSurelyEnough, objectToAmount, objectToFraction, toStripe } from './stripe-amounts.js';
+import { noticeOf, paidNoticeOf, paidOf, reportOf } from './stripe-objects.js';
 
 export interface StripeOptions {
   secretKey: string;
   webhookSecret: string;
   /** A method whose result comes days later is of no use to a hold of minutes. */
   methods: string[];
+  rate?: number | undefined;
   url?: string | undefined;
 }
 
@@ -26,19 +33,11 @@ export interface StripeOptions {
 const SHORTEST_MS = 31 * 60_000;
 const LONGEST_MS = 1439 * 60_000;
 
-function paidOf({
-  payment_status,
-  payment_intent: intent,
-  amount_total,
-  currency,
-}: Sdk.Checkout.Session): Paid | undefined {
-  if (payment_status !== 'paid' || !intent || amount_total === null || currency === null) return undefined;
-  return {
-    state: 'paid',
-    reference: typeof intent === 'string' ? intent : intent.id,
-    amount: fromStripe(amount_total, currency),
-  };
-}
+/** Stripe allows 25 a second on an endpoint, which the shop's other traffic shares. */
+const USUAL_RATE = 20;
+/** Its minimum moves with exchange rates. */
+const REMEMBER_MS = 3_600_000;
+const EMAIL = /^[^\s@]{1,64}@[^\s@]{1,255}$/;
 
 function addressOf(url: string): Pick<Sdk.StripeConfig, 'host' | 'port' | 'protocol'> {
   const { hostname: host, port, protocol } = new URL(url);
@@ -49,11 +48,16 @@ function addressOf(url: string): Pick<Sdk.StripeConfig, 'host' | 'port' | 'proto
 export class Stripe implements Provider {
   readonly name = 'stripe';
   readonly replies = PLAIN_REPLIES;
-  readonly objectTo = objectToAmount;
+  readonly objectToRefund = objectToFraction;
+  readonly rate: number;
+  /** By currency, what Stripe has refused and taken. */
+  readonly #tooSmall = new Map<string, { amount: number; until: number }>();
+  readonly #enough = new Map<string, number>();
   readonly #sdk: Sdk;
 
   constructor(private readonly options: StripeOptions) {
-    const { secretKey, url = 'https://api.stripe.com' } = options;
+    const { secretKey, rate = USUAL_RATE, url = 'https://api.stripe.com' } = options;
+    this.rate = rate;
     this.#sdk = new Sdk(secretKey, {
       ...addressOf(url),
       timeout: PROVIDER_TIMEOUT_MS,
@@ -62,27 +66,44 @@ export class Stripe implements Provider {
     });
   }
 
-  async start({ paymentId, mark, title, amount, payBy, now, returnUrl }: CheckoutRequest): Promise<Checkout> {
-    const price = {
-      currency: amount.currency.toLowerCase(),
-      unit_amount: toStripe(amount),
-      product_data: { name: title },
+  troubleOf(error: unknown): Trouble {
+    return troubleOfStatus(error instanceof Sdk.errors.StripeError ? error.statusCode : undefined);
+  }
+
+  objectTo(money: Money): string | undefined {
+    const known = this.#tooSmall.get(money.currency);
+    if (known && money.amount <= known.amount && performance.now() < known.until)
+      return 'says that this is under the minimum for the account';
+    return objectToAmount(money, this.options.methods.includes('card'));
+  }
+
+  /** The minimum depends on the currency in which the account is paid out, so a small price is tried on a session. */
+  async askAbout(amount: Money, next: NextCall): Promise<void> {
+    if (isSurelyEnough(amount) || amount.amount >= (this.#enough.get(amount.currency) ?? Infinity)) return;
+    await next();
+    const { id } = await this.#create(amount, 'Price check', { success_url: 'https://stripe.com/' });
+    this.#enough.set(amount.currency, amount.amount);
+    await next();
+    await this.#sdk.checkout.sessions.expire(id);
+  }
+
+  async start(request: CheckoutRequest, next: NextCall): Promise<Checkout> {
+    const { paymentId, mark, title, amount, payBy, now, returnUrl } = request;
+    const params = {
+      client_reference_id: paymentId,
+      metadata: { doorbuster: mark },
+      expires_at: Math.floor(clamp(payBy, now + SHORTEST_MS, now + LONGEST_MS) / 1000),
+      success_url: returnUrl,
+      cancel_url: returnUrl,
     };
-    const { id, url, expires_at } = await this.#sdk.checkout.sessions.create(
-      {
-        mode: 'payment',
-        line_items: [{ quantity: 1, price_data: price }],
-        allowed_payment_method_types: this.options.methods,
-        // The order is matched on its own currency.
-        adaptive_pricing: { enabled: false },
-        client_reference_id: paymentId,
-        metadata: { doorbuster: mark },
-        expires_at: Math.floor(clamp(payBy, now + SHORTEST_MS, now + LONGEST_MS) / 1000),
-        success_url: returnUrl,
-        cancel_url: returnUrl,
-      },
-      { idempotencyKey: `checkout-${paymentId}` },
-    );
+    const email = EMAIL.exec(request.email?.trim() ?? '')?.[0];
+    const opening = this.#create(amount, title, { ...params, customer_email: email }, `checkout-${paymentId}`);
+    const { id, url, expires_at } = await opening.catch(async (error) => {
+      // A mistyped address must not keep its buyer from paying.
+      if (!email || (error.code !== 'email_invalid' && error.param !== 'customer_email')) throw error;
+      await next();
+      return this.#create(amount, title, params, `checkout-${paymentId}-no-email`);
+    });
     if (!url) throw new Error('Stripe opened a session without a page');
     return {
       type: 'redirect',
@@ -103,17 +124,7 @@ export class Stripe implements Provider {
     }
     // `account` marks the event of a connected account.
     if (event.account || event.livemode !== /^\w\w_live_/.test(secretKey)) return { state: 'other' };
-    if (event.type === 'refund.failed') {
-      return { state: 'refund_failed', paymentId: event.data.object.metadata?.doorbuster ?? '' };
-    }
-    if (event.type !== 'checkout.session.completed' && event.type !== 'checkout.session.async_payment_succeeded') {
-      return { state: 'other' };
-    }
-    const session = event.data.object;
-    const mark = session.metadata?.doorbuster;
-    // Anyone can put a client_reference_id on the link of another product. Only a holder of the key can set metadata.
-    const paid = mark ? paidOf(session) : undefined;
-    return paid ? { ...paid, paymentId: session.client_reference_id ?? '', mark } : { state: 'other' };
+    return noticeOf(event) ?? { state: 'other' };
   }
 
   async lookUp({ checkout }: Payment): Promise<PaymentState> {
@@ -125,26 +136,49 @@ export class Stripe implements Provider {
     return paidOf(session) ?? { state: session.status === 'expired' || hasFailed ? 'closed' : 'open' };
   }
 
-  close(payment: Payment): Promise<PaymentState> {
-    return closeOrLookUp(this.#sdk.checkout.sessions.expire(payment.checkout?.handle ?? ''), () =>
-      this.lookUp(payment),
-    );
+  async findPaid(reference: string): Promise<PaidNotice | undefined> {
+    const [session] = (await this.#sdk.checkout.sessions.list({ payment_intent: reference, limit: 1 })).data;
+    return session && paidNoticeOf(session);
   }
 
-  async refund({ id, reference, amount }: Payment): Promise<boolean> {
+  close(payment: Payment, next: NextCall): Promise<PaymentState> {
+    return closeOrLookUp(this, payment, this.#sdk.checkout.sessions.expire(payment.checkout?.handle ?? ''), next);
+  }
+
+  async refund(refund: Refund, payment: Payment, next: NextCall): Promise<RefundReport[]> {
     // Stripe forgets an idempotency key after a day, and someone may have refunded in the Dashboard.
-    const { data: refunds } = await this.#sdk.refunds.list({ payment_intent: reference, limit: 100 });
-    const sumOf = (...statuses: string[]) =>
-      refunds.reduce((sum, refund) => sum + (statuses.includes(refund.status ?? '') ? refund.amount : 0), 0);
-    const total = toStripe(amount);
-    if (sumOf('succeeded', 'pending', 'requires_action') < total) {
-      const own = refunds.find(({ metadata }) => metadata?.doorbuster === id);
-      if (own)
-        throw new Error(`Stripe reports the refund as ${own.status} (${own.failure_reason ?? 'no reason given'})`);
-      // With no amount, it is for all that has not been refunded.
-      const params = { payment_intent: reference, metadata: { doorbuster: id } };
-      refunds.push(await this.#sdk.refunds.create(params, { idempotencyKey: `refund-${id}` }));
-    }
-    return sumOf('succeeded') >= total;
+    const { data } = await this.#sdk.refunds.list({ payment_intent: payment.reference, limit: 100 });
+    const reports = data.reverse().map(reportOf);
+    const number = numberOf(refund);
+    const gone = reports.reduce((sum, { state, amount }) => sum + (state === 'failed' ? 0 : amount.amount), 0);
+    const isThere = refund.reference !== null || reports.some((report) => report.number === number);
+    // If it no longer fits, the reports make it smaller, and it comes again.
+    if (isThere || gone + refund.amount.amount > payment.amount.amount) return reports;
+
+    await next();
+    const amount = toStripe(refund.amount);
+    const params = { payment_intent: payment.reference, amount, metadata: { doorbuster: number } };
+    // A refusal is kept under its key too, so each minute of failing has its own. The list above guards the rest.
+    const round = refund.failingSince === null ? '' : `-${Math.floor(Date.now() / 60_000)}`;
+    const made = await this.#sdk.refunds.create(params, { idempotencyKey: `refund-${number}-${amount}${round}` });
+    return [...reports, reportOf(made)];
+  }
+
+  async #create(amount: Money, name: string, params: Sdk.Checkout.SessionCreateParams, idempotencyKey?: string) {
+    const price = { currency: amount.currency.toLowerCase(), unit_amount: toStripe(amount), product_data: { name } };
+    const usual: Sdk.Checkout.SessionCreateParams = {
+      mode: 'payment',
+      line_items: [{ quantity: 1, price_data: price }],
+      allowed_payment_method_types: this.options.methods,
+      // The order is matched on its own amount and currency. These would convert it, or add tax.
+      adaptive_pricing: { enabled: false },
+      managed_payments: { enabled: false },
+    };
+    return this.#sdk.checkout.sessions.create({ ...usual, ...params }, { idempotencyKey }).catch((error) => {
+      if (error.code === 'amount_too_small') {
+        this.#tooSmall.set(amount.currency, { amount: amount.amount, until: performance.now() + REMEMBER_MS });
+      }
+      throw error;
+    });
   }
 }

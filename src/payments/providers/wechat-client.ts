@@ -3,14 +3,15 @@ import { PROVIDER_TIMEOUT_MS } from '../provider.js';
 
 export interface WechatOptions {
   appId: string;
+  miniProgramAppId?: string | undefined;
   merchantId: string;
   /** Of the merchant's API certificate. */
   serial: string;
   privateKey: KeyObject;
   apiKey: string;
-  /** WeChat Pay's own, and the id by which its messages name that key. */
-  publicKey: KeyObject;
-  publicKeyId: string;
+  /** WeChat Pay's own, by the ids with which its messages name them. It is asked to sign with the first. */
+  publicKeys: Map<string, KeyObject>;
+  rate?: number | undefined;
   url?: string | undefined;
 }
 
@@ -25,6 +26,7 @@ const TAG_BYTES = 16;
 
 export class WechatError extends Error {
   constructor(
+    readonly status: number,
     readonly code: string,
     message: string,
   ) {
@@ -37,12 +39,12 @@ export class WechatClient {
   constructor(private readonly options: WechatOptions) {}
 
   async call<Reply>(method: 'GET' | 'POST', path: string, fields?: object): Promise<Reply> {
-    const { merchantId, serial, privateKey, publicKeyId, url = 'https://api.mch.weixin.qq.com' } = this.options;
+    const { merchantId, serial, publicKeys, url = 'https://api.mch.weixin.qq.com' } = this.options;
     const body = fields && JSON.stringify(fields);
     const timestamp = Math.floor(Date.now() / 1000);
     const nonce = randomBytes(16).toString('hex');
-    const text = `${method}\n${path}\n${timestamp}\n${nonce}\n${body ?? ''}\n`;
-    const signature = sign('sha256', Buffer.from(text), privateKey).toString('base64');
+    const signature = this.sign(method, path, timestamp, nonce, body ?? '');
+    const [publicKeyId = ''] = publicKeys.keys();
     const response = await fetch(url + path, {
       method,
       body,
@@ -61,7 +63,7 @@ export class WechatClient {
     if (!response.ok) {
       const isJson = response.headers.get('content-type')?.includes('json');
       const { code = String(response.status), message = '' } = isJson ? JSON.parse(bytes.toString()) : {};
-      throw new WechatError(code, message);
+      throw new WechatError(response.status, code, message);
     }
     if (!this.isGenuine(bytes, (name) => response.headers.get(name))) {
       throw new Error("WeChat Pay's reply failed its signature check. Check its public key and this machine's clock.");
@@ -69,13 +71,17 @@ export class WechatClient {
     return JSON.parse(bytes.toString() || '{}');
   }
 
+  sign(...lines: (string | number)[]): string {
+    return sign('sha256', Buffer.from(`${lines.join('\n')}\n`), this.options.privateKey).toString('base64');
+  }
+
   /** For replies and notices alike. */
   isGenuine(body: Buffer, header: (name: string) => unknown): boolean {
-    const { publicKey, publicKeyId } = this.options;
     const [timestamp, nonce, signature, serial] = ['timestamp', 'nonce', 'signature', 'serial'].map((name) =>
       String(header(`wechatpay-${name}`)),
     );
-    if (serial !== publicKeyId || !(Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS)) return false;
+    const publicKey = this.options.publicKeys.get(serial?.toUpperCase() ?? '');
+    if (!publicKey || !(Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS)) return false;
     const text = Buffer.concat([Buffer.from(`${timestamp}\n${nonce}\n`), body, Buffer.from('\n')]);
     return verify('sha256', text, publicKey, Buffer.from(signature ?? '', 'base64'));
   }

@@ -1,13 +1,18 @@
+import { randomBytes } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Checkout, Payment } from '../../domain/payment.js';
+import type { Checkout, JsapiParams, Payment, PayWish } from '../../domain/payment.js';
+import { numberOf, type Refund, type RefundReport } from '../../domain/refund.js';
 import {
   type CheckoutRequest,
   clamp,
   closeOrLookUp,
+  type NextCall,
   type Notice,
   type Paid,
   type PaymentState,
   type Provider,
+  type Trouble,
+  troubleOfStatus,
 } from '../provider.js';
 import { beijingTime, MINUTE_MS, objectToAllButYuan, SHORTEST_MS, subjectOf } from './china.js';
 import { type Sealed, WechatClient, WechatError, type WechatOptions } from './wechat-client.js';
@@ -23,13 +28,24 @@ interface Transaction {
   amount: { total: number; currency?: string };
 }
 
-interface Refund {
-  status: 'SUCCESS' | 'PROCESSING' | 'CLOSED' | 'ABNORMAL';
+const REFUND_STATES = { SUCCESS: 'done', PROCESSING: 'pending', CLOSED: 'closed', ABNORMAL: 'blocked' } as const;
+
+interface WechatRefund {
+  refund_id: string;
+  out_refund_no: string;
+  status: keyof typeof REFUND_STATES;
+  amount: { refund: number; total: number };
 }
 
+type RefundNotice = Omit<WechatRefund, 'status'> &
+  Pick<Transaction, 'mchid' | 'out_trade_no' | 'transaction_id'> & { refund_status: WechatRefund['status'] };
+
+/** Under its limit of 150 refunds a second, and under that of 6 which fail. */
+const USUAL_RATE = 100;
+const REFUND_RATE = 5;
 const LONGEST_MS = 7 * 24 * 60 * MINUTE_MS;
-/** A QR code lasts 2 hours and an H5 link 5 minutes, whatever the deadline. */
-const OPENS_FOR_MS = { desktop: 110 * MINUTE_MS, mobile: 4 * MINUTE_MS };
+/** A QR code and a prepay id last 2 hours and an H5 link 5 minutes, whatever the deadline. */
+const OPENS_FOR_MS = { h5: 4 * MINUTE_MS, other: 110 * MINUTE_MS };
 const BY_OUR_NUMBER = '/v3/pay/transactions/out-trade-no';
 const REFUNDS = '/v3/refund/domestic/refunds';
 
@@ -44,7 +60,14 @@ function paidOf({ trade_state: state, transaction_id: reference, amount }: Trans
   return { state: 'paid', reference, amount: { amount: amount.total, currency: amount.currency ?? 'CNY' } };
 }
 
-/** WeChat Pay: Native, a QR code, on a desktop, and H5, a link that opens the app, on a phone. */
+const yuan = (amount: number) => ({ amount, currency: 'CNY' });
+
+function reportOf({ refund_id: reference, out_refund_no: number, status, amount }: WechatRefund): RefundReport {
+  const cause = status === 'ABNORMAL' ? 'ABNORMAL, which has to be settled in the merchant platform' : status;
+  return { number, reference, amount: yuan(amount.refund), state: REFUND_STATES[status], cause };
+}
+
+/** WeChat Pay: a QR code on a desktop (Native), a link that opens the app on a phone (H5), and JSAPI inside WeChat. */
 export class Wechat implements Provider {
   readonly name = 'wechat';
   readonly replies = {
@@ -53,18 +76,33 @@ export class Wechat implements Provider {
     failed: failure(503, 'The notice could not be stored'),
   };
   readonly objectTo = objectToAllButYuan;
+  readonly refundRate = REFUND_RATE;
+  readonly rate: number;
   readonly #client: WechatClient;
 
   constructor(private readonly options: WechatOptions) {
     this.#client = new WechatClient(options);
+    this.rate = options.rate ?? USUAL_RATE;
+  }
+
+  troubleOf(error: unknown): Trouble {
+    if (!(error instanceof WechatError)) return 'silent';
+    return error.code === 'FREQUENCY_LIMITED' ? 'throttled' : troubleOfStatus(error.status);
+  }
+
+  worksFor({ device, openid }: Pick<PayWish, 'device' | 'openid'>): boolean {
+    return device === 'desktop' || device === 'mobile' || openid !== undefined;
   }
 
   async start(request: CheckoutRequest): Promise<Checkout> {
     const { now, device, returnUrl } = request;
     const payableUntil = clamp(request.payBy, now + SHORTEST_MS, now + LONGEST_MS);
-    const times = { payableUntil, opensUntil: Math.min(payableUntil, now + OPENS_FOR_MS[device]) };
+    const times = {
+      payableUntil,
+      opensUntil: Math.min(payableUntil, now + OPENS_FOR_MS[device === 'mobile' ? 'h5' : 'other']),
+    };
     const order = {
-      appid: this.options.appId,
+      appid: (device === 'mini_program' && this.options.miniProgramAppId) || this.options.appId,
       mchid: this.options.merchantId,
       description: subjectOf(request.title),
       out_trade_no: request.paymentId,
@@ -81,6 +119,15 @@ export class Wechat implements Provider {
       );
       return { type: 'qr', url, ...times };
     }
+    if (device !== 'mobile') {
+      const fields = { ...order, payer: { openid: request.openid } };
+      const { prepay_id: id } = await this.#client.call<{ prepay_id: string }>(
+        'POST',
+        '/v3/pay/transactions/jsapi',
+        fields,
+      );
+      return { type: 'jsapi', url: returnUrl, params: this.#paramsFor(order.appid, id, now), ...times };
+    }
     const { h5_url: url } = await this.#client.call<{ h5_url: string }>('POST', '/v3/pay/transactions/h5', {
       ...order,
       scene_info: { payer_client_ip: request.buyerIp.replace(/^::ffff:/, ''), h5_info: { type: 'Wap' } },
@@ -91,9 +138,11 @@ export class Wechat implements Provider {
   readNotice(body: Buffer, headers: IncomingHttpHeaders): Notice {
     if (!this.#client.isGenuine(body, (name) => headers[name])) return { state: 'forged' };
     const event: { event_type: string; resource: Sealed } = JSON.parse(body.toString());
+    if (event.event_type.startsWith('REFUND.')) return this.#readRefund(this.#client.open(event.resource));
     if (event.event_type !== 'TRANSACTION.SUCCESS') return { state: 'other' };
     const transaction = this.#client.open<Transaction>(event.resource);
-    const isOurs = transaction.mchid === this.options.merchantId && transaction.appid === this.options.appId;
+    const { merchantId, appId, miniProgramAppId = appId } = this.options;
+    const isOurs = transaction.mchid === merchantId && [appId, miniProgramAppId].includes(transaction.appid);
     const paid = isOurs ? paidOf(transaction) : undefined;
     return paid ? { ...paid, paymentId: transaction.out_trade_no, mark: transaction.attach } : { state: 'other' };
   }
@@ -108,23 +157,39 @@ export class Wechat implements Provider {
     return paidOf(transaction) ?? { state: isOver ? 'closed' : 'open' };
   }
 
-  close(payment: Payment): Promise<PaymentState> {
+  close(payment: Payment, next: NextCall): Promise<PaymentState> {
     const closing = this.#client.call('POST', `${BY_OUR_NUMBER}/${payment.id}/close`, {
       mchid: this.options.merchantId,
     });
-    return closeOrLookUp(closing, () => this.lookUp(payment));
+    return closeOrLookUp(this, payment, closing, next);
   }
 
-  async refund({ id, reference, amount: { amount } }: Payment): Promise<boolean> {
-    const { status } = await this.#client.call<Refund>('GET', `${REFUNDS}/${id}`).catch((error) => {
+  async refund(refund: Refund, payment: Payment, next: NextCall): Promise<RefundReport[]> {
+    const number = numberOf(refund);
+    const found = await this.#client.call<WechatRefund>('GET', `${REFUNDS}/${number}`).catch(async (error) => {
       if (!(error instanceof WechatError && error.code === 'RESOURCE_NOT_EXISTS')) throw error;
-      return this.#client.call<Refund>('POST', REFUNDS, {
-        transaction_id: reference,
-        out_refund_no: id,
-        amount: { refund: amount, total: amount, currency: 'CNY' },
+      await next();
+      return this.#client.call<WechatRefund>('POST', REFUNDS, {
+        transaction_id: payment.reference,
+        out_refund_no: number,
+        amount: { refund: refund.amount.amount, total: payment.amount.amount, currency: 'CNY' },
       });
     });
-    if (status === 'SUCCESS' || status === 'PROCESSING') return status === 'SUCCESS';
-    throw new Error(`WeChat Pay reports the refund as ${status}. Settle it in the merchant platform`);
+    return [reportOf(found)];
+  }
+
+  #readRefund(notice: RefundNotice): Notice {
+    const { mchid, out_trade_no: paymentId, transaction_id: reference, refund_status: status, amount } = notice;
+    if (mchid !== this.options.merchantId) return { state: 'other' };
+    const paid = { state: 'paid', reference, amount: yuan(amount.total), paymentId, mark: undefined } as const;
+    return { state: 'refund', reference, paid, report: reportOf({ ...notice, status }) };
+  }
+
+  #paramsFor(appId: string, prepayId: string, now: number): JsapiParams {
+    const timeStamp = String(Math.floor(now / 1000));
+    const nonceStr = randomBytes(16).toString('hex');
+    const prepay = `prepay_id=${prepayId}`;
+    const paySign = this.#client.sign(appId, timeStamp, nonceStr, prepay);
+    return { appId, timeStamp, nonceStr, package: prepay, signType: 'RSA', paySign };
   }
 }

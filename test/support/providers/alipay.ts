@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID, sign, verify } from 'node:crypto';
 import type { Incoming, Outgoing } from '../web-server.js';
+import { issueCertificates } from './alipay-certificates.js';
 import { type NoticeOptions, newKeys, type Signed, StandIn, type Trade } from './stand-in.js';
 
 const APP_ID = '2021000000000001';
@@ -28,6 +29,10 @@ function fenOf(text: string): number {
 
 export class AlipayStandIn extends StandIn {
   readonly name = 'alipay';
+  /** Alipay publishes none. */
+  limit = 100;
+  /** In certificate mode, what every request has to name. */
+  #serials: { app: string; root: string } | undefined;
 
   /** Bare base64, as Alipay's key tool and console give them. */
   get env() {
@@ -39,12 +44,26 @@ export class AlipayStandIn extends StandIn {
     };
   }
 
+  /** From now on the app is in certificate mode. Gives its variables. */
+  useCertificates() {
+    const { serials, ...pems } = issueCertificates(merchant.privateKey, alipay.privateKey);
+    this.#serials = serials;
+    return {
+      ...this.env,
+      DOORBUSTER_ALIPAY_PUBLIC_KEY: undefined,
+      DOORBUSTER_ALIPAY_APP_CERT: pems.app,
+      DOORBUSTER_ALIPAY_PUBLIC_CERT: pems.alipay,
+      DOORBUSTER_ALIPAY_ROOT_CERT: pems.root,
+    };
+  }
+
   /** Only now does the trade come to exist. */
   visit(url: string): Trade {
     const { sign: signature = '', ...fields } = Object.fromEntries(new URL(url).searchParams);
     assert(url.startsWith(`${this.url}/gateway.do?`));
     assert(verify('sha256', joined(fields), merchant.publicKey, Buffer.from(signature, 'base64')), 'bad signature');
     assert.deepEqual([fields.app_id, fields.sign_type, fields.charset], [APP_ID, 'RSA2', 'utf-8']);
+    assert.deepEqual([fields.app_cert_sn, fields.alipay_root_cert_sn], [this.#serials?.app, this.#serials?.root]);
     const signedAt = readTime(fields.timestamp ?? '');
     assert(Math.abs(signedAt - Date.now()) < 600_000, 'timestamp is not Beijing time');
     const order = JSON.parse(fields.biz_content ?? '');
@@ -60,7 +79,14 @@ export class AlipayStandIn extends StandIn {
     );
   }
 
-  notice(trade: Trade, { sentAt = Date.now(), forged, otherMerchant }: NoticeOptions = {}): Signed {
+  /** `refund_fee` is the sum of them all. */
+  refundNotice(trade: Trade, id: string): Signed {
+    const refunded = this.refunded(trade, 'done');
+    const state = refunded === trade.amount ? 'closed' : trade.state;
+    return this.notice({ ...trade, state }, {}, { out_biz_no: id, refund_fee: yuan(refunded) });
+  }
+
+  notice(trade: Trade, { sentAt = Date.now(), forged, otherMerchant }: NoticeOptions = {}, more = {}): Signed {
     const fields = {
       notify_time: new Date(sentAt).toLocaleString('sv', { timeZone: 'Asia/Shanghai' }),
       notify_type: 'trade_status_sync',
@@ -72,6 +98,7 @@ export class AlipayStandIn extends StandIn {
       subject: trade.title,
       fund_bill_list: `[{"amount":"${yuan(trade.amount)}","fundChannel":"ALIPAYACCOUNT"}]`,
       ...this.#describe(trade),
+      ...more,
       ...(trade.mark && { passback_params: trade.mark }),
     };
     const signature = sign('sha256', joined(fields), (forged ? merchant : alipay).privateKey).toString('base64');
@@ -87,8 +114,18 @@ export class AlipayStandIn extends StandIn {
     const text = Buffer.from(`${authority}\n${method}\n${path}\n${body}\n`);
     assert(verify('sha256', text, merchant.publicKey, Buffer.from(signature, 'base64')), 'bad signature');
     assert(authority.startsWith(`app_id=${APP_ID},`));
-    const result = this.#act(path.replace('/v3/alipay/trade/', ''), JSON.parse(body));
+    assert.deepEqual(
+      [/app_cert_sn=(\w+)/.exec(authority)?.[1], headers['alipay-root-cert-sn']],
+      [this.#serials?.app, this.#serials?.root],
+    );
+    return this.#reply(this.#act(path.replace('/v3/alipay/trade/', ''), JSON.parse(body)));
+  }
 
+  protected tooFast(): Outgoing {
+    return this.#reply('app-call-limited');
+  }
+
+  #reply(result: object | string): Outgoing {
     const reply = JSON.stringify(typeof result === 'string' ? { code: result, message: '业务失败' } : result);
     const [timestamp, nonce] = [String(Date.now()), randomUUID()];
     const signed = sign('sha256', Buffer.from(`${timestamp}\n${nonce}\n${reply}\n`), alipay.privateKey).toString(
@@ -118,12 +155,16 @@ export class AlipayStandIn extends StandIn {
         if (trade.state !== 'open') return 'ACQ.TRADE_STATUS_ERROR';
         trade.state = 'closed';
         return { out_trade_no: id };
-      case 'refund':
+      case 'refund': {
         if (trade.refunds.has(refundId)) return { fund_change: 'N' };
-        if (!this.addRefund(trade, refundId, fenOf(fields.refund_amount ?? ''))) return 'ACQ.SELLER_BALANCE_NOT_ENOUGH';
+        const fault = this.addRefund(trade, refundId, fenOf(fields.refund_amount ?? ''));
+        if (fault) return fault === 'no balance' ? 'ACQ.SELLER_BALANCE_NOT_ENOUGH' : 'ACQ.REFUND_AMT_NOT_EQUAL_TOTAL';
         return { fund_change: this.refunds === 'done' ? 'Y' : 'N' };
-      case 'fastpay/refund/query':
-        return trade.refunds.get(refundId)?.state === 'done' ? { refund_status: 'REFUND_SUCCESS' } : {};
+      }
+      case 'fastpay/refund/query': {
+        const refund = trade.refunds.get(refundId);
+        return refund?.state === 'done' ? { refund_status: 'REFUND_SUCCESS', refund_amount: yuan(refund.amount) } : {};
+      }
       default:
         throw new Error('no such call');
     }

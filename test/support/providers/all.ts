@@ -8,9 +8,10 @@ import { WechatStandIn } from './wechat.js';
 export { PUBLIC_URL } from './stand-in.js';
 
 /** The three providers for the enclosing suite. Each test ends with them healthy, and with no complaint. */
-export function useStandIns() {
+export function useStandIns({ isLimited = true } = {}) {
   const standIns = { alipay: new AlipayStandIn(), wechat: new WechatStandIn(), stripe: new StripeStandIn() };
   const all: StandIn[] = Object.values(standIns);
+  if (!isLimited) for (const standIn of all) standIn.limit = Infinity;
   beforeAll(() => Promise.all(all.map((standIn) => standIn.start())));
   afterEach(() => {
     for (const standIn of all) {

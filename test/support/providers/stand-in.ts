@@ -1,4 +1,5 @@
-import { generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { generateKeyPairSync, type KeyObject, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Incoming, type Outgoing, startWebServer, type WebServer } from '../web-server.js';
 
 export const PUBLIC_URL = 'https://sale.shop.example';
@@ -14,7 +15,22 @@ export interface Trade {
   deadline: number;
   state: 'open' | 'paid' | 'closed';
   reference: string;
-  refunds: Map<string, { amount: number; state: 'done' | 'slow' | 'bounced' }>;
+  /** By the number under which each was asked for. */
+  refunds: Map<string, TradeRefund>;
+  email?: string | undefined;
+  appId?: string;
+}
+
+export interface TradeRefund {
+  amount: number;
+  /** `closed` is WeChat Pay's alone. */
+  state: 'done' | 'slow' | 'bounced' | 'closed';
+}
+
+export interface Call {
+  at: number;
+  endpoint: string;
+  isRefused: boolean;
 }
 
 export interface Signed {
@@ -42,6 +58,11 @@ export abstract class StandIn {
   /** `deaf` does the work and loses the reply. */
   health: 'up' | 'down' | 'deaf' = 'up';
   refunds: 'done' | 'slow' | 'refused' = 'done';
+  /** Calls a second on one endpoint. */
+  abstract limit: number;
+  latencyMs = 0;
+  readonly calls: Call[] = [];
+  readonly #taken = new Map<string, number[]>();
   #server: WebServer | undefined;
 
   get url(): string {
@@ -53,13 +74,19 @@ export abstract class StandIn {
   /** The buyer follows the link or scans the code. */
   abstract visit(url: string): Trade;
   abstract notice(trade: Trade, options?: NoticeOptions): Signed;
+  abstract refundNotice(trade: Trade, id: string): Signed;
   protected abstract handle(request: Incoming): Outgoing;
+  protected abstract tooFast(): Outgoing;
 
   async start(): Promise<this> {
-    this.#server = await startWebServer((request) => {
+    this.#server = await startWebServer(async (request) => {
       if (this.health === 'down') return undefined;
       try {
-        const reply = this.handle(request);
+        const endpoint = `${request.method} ${request.path.replace(/\?.*/, '').replace(/\w{26,}/g, ':id')}`;
+        const isRefused = !this.admits(endpoint, this.limit);
+        this.calls.push({ at: Date.now(), endpoint, isRefused });
+        const reply = isRefused ? this.tooFast() : this.handle(request);
+        if (this.latencyMs > 0) await sleep(this.latencyMs);
         return this.health === 'deaf' ? undefined : reply;
       } catch (error) {
         this.complaints.push(`${request.path}: ${(error as Error).message}`);
@@ -84,6 +111,18 @@ export abstract class StandIn {
     return trade;
   }
 
+  /** Someone pays money back in the provider's own console. Gives the refund's number. */
+  refundOutside(trade: Trade, amount: number): string {
+    const id = `outside${randomUUID().replaceAll('-', '')}`;
+    if (amount > this.refundable(trade)) throw new Error('refunds exceed the payment');
+    trade.refunds.set(id, { amount, state: 'done' });
+    return id;
+  }
+
+  refundable(trade: Trade): number {
+    return trade.amount - this.refunded(trade, 'done', 'slow');
+  }
+
   /** Money that was taken and not paid back. */
   kept(trades: Iterable<Trade> = this.trades.values()): number {
     return [...trades].reduce(
@@ -97,6 +136,14 @@ export abstract class StandIn {
     for (const { refunds } of this.trades.values()) {
       for (const refund of refunds.values()) if (refund.state === 'slow') refund.state = 'done';
     }
+  }
+
+  /** Counts one more of a kind, unless the last second has had its limit. */
+  protected admits(kind: string, limit: number): boolean {
+    const now = performance.now();
+    const recent = (this.#taken.get(kind) ?? []).filter((at) => at > now - 1000);
+    this.#taken.set(kind, recent);
+    return recent.length < limit && recent.push(now) > 0;
   }
 
   protected refunded(trade: Trade, ...states: string[]): number {
@@ -123,11 +170,12 @@ export abstract class StandIn {
     return trade;
   }
 
-  /** False if the merchant's balance is short. */
-  protected addRefund(trade: Trade, id: string, amount: number): boolean {
-    if (this.refunds === 'refused') return false;
-    if (amount + this.refunded(trade, 'done', 'slow') > trade.amount) throw new Error('refunds exceed the payment');
+  /** Why it is not made, if it is not. Too much can be asked for in good faith, after a refund in the console. */
+  protected addRefund(trade: Trade, id: string, amount: number): 'no balance' | 'too much' | undefined {
+    if (!(Number.isInteger(amount) && amount > 0)) throw new Error('a refund needs an amount');
+    if (this.refunds === 'refused') return 'no balance';
+    if (amount > this.refundable(trade)) return 'too much';
     trade.refunds.set(id, { amount, state: this.refunds });
-    return true;
+    return undefined;
   }
 }

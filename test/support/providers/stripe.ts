@@ -1,22 +1,28 @@
 import assert from 'node:assert/strict';
 import { createHmac, randomUUID } from 'node:crypto';
 import type { Incoming, Outgoing } from '../web-server.js';
-import { type NoticeOptions, type Signed, StandIn, type Trade } from './stand-in.js';
+import { type NoticeOptions, type Signed, StandIn, type Trade, type TradeRefund } from './stand-in.js';
 
 const SECRET_KEY = 'sk_test_ofTheTests';
 const WEBHOOK_SECRET = 'whsec_ofTheTests';
 const STATUSES = { open: 'open', paid: 'complete', closed: 'expired' };
-const REFUND_STATUSES = { done: 'succeeded', slow: 'pending', bounced: 'failed' };
+const REFUND_STATUSES = { done: 'succeeded', slow: 'pending', bounced: 'failed', closed: 'canceled' };
+/** Half a US dollar, for an account that is paid out in those. */
+const LEAST: Record<string, number> = { usd: 50, cny: 360, idr: 800_000 };
 
 const reply = (status: number, body: object): Outgoing => ({
   status,
   headers: { 'content-type': 'application/json' },
   body: JSON.stringify(body),
 });
-const refuse = (message: string) => reply(400, { error: { type: 'invalid_request_error', message } });
+const refuse = (message: string, code?: string, status = 400) =>
+  reply(status, { error: { type: 'invalid_request_error', code, message } });
 
 export class StripeStandIn extends StandIn {
   readonly name = 'stripe';
+  limit = 25;
+  /** As some accounts have, by default. */
+  hasManagedPayments = true;
   readonly #replies = new Map<unknown, Outgoing>();
 
   get env() {
@@ -33,6 +39,16 @@ export class StripeStandIn extends StandIn {
 
   notice(trade: Trade, options?: NoticeOptions): Signed {
     return this.event('checkout.session.completed', this.session(trade), options);
+  }
+
+  refundNotice(trade: Trade, id: string): Signed {
+    const isBounced = trade.refunds.get(id)?.state === 'bounced';
+    return this.event(isBounced ? 'refund.failed' : 'refund.updated', this.#describeRefund(trade, id));
+  }
+
+  disputeNotice({ id, reference, amount, currency }: Trade, status: 'needs_response' | 'won' | 'lost'): Signed {
+    const dispute = { id: `dp_${id}`, object: 'dispute', amount, currency, payment_intent: reference, status };
+    return this.event(`charge.dispute.${status === 'needs_response' ? 'created' : 'closed'}`, dispute);
   }
 
   event(
@@ -65,6 +81,10 @@ export class StripeStandIn extends StandIn {
     };
   }
 
+  protected tooFast(): Outgoing {
+    return refuse('Request rate limit exceeded.', 'rate_limit', 429);
+  }
+
   /** A key is good for one repeat, such as the SDK's own after a cut connection. Later it is as if a day had passed. */
   protected handle(request: Incoming): Outgoing {
     const key = request.headers['idempotency-key'];
@@ -77,6 +97,10 @@ export class StripeStandIn extends StandIn {
     assert.equal(headers.authorization, `Bearer ${SECRET_KEY}`);
     const { pathname, searchParams } = new URL(path, this.url);
     const fields = method === 'GET' ? searchParams : new URLSearchParams(body);
+    if (pathname === '/v1/checkout/sessions' && method === 'GET') {
+      const found = [...this.trades.values()].filter(({ reference }) => reference === fields.get('payment_intent'));
+      return reply(200, { object: 'list', data: found.map((trade) => this.session(trade)), has_more: false });
+    }
     if (pathname === '/v1/checkout/sessions') return this.#create(fields);
     if (pathname === '/v1/refunds') return this.#refund(method, fields);
 
@@ -90,31 +114,49 @@ export class StripeStandIn extends StandIn {
 
   #create(fields: URLSearchParams): Outgoing {
     const price = (name: string) => fields.get(`line_items[0][price_data]${name}`) ?? '';
-    const deadline = Number(fields.get('expires_at')) * 1000;
+    const deadline = Number(fields.get('expires_at')) * 1000 || Date.now() + 86_400_000;
     assert(deadline - Date.now() >= 1_800_000 && deadline - Date.now() <= 86_400_000, 'expires_at is out of range');
     assert(fields.get('mode') === 'payment' && URL.canParse(fields.get('success_url') ?? ''));
-    assert.match(`${price('[unit_amount]')} ${price('[currency]')}`, /^\d{1,8} [a-z]{3}$/);
+    assert.match(`${price('[unit_amount]')} ${price('[currency]')}`, /^\d{1,12} [a-z]{3}$/);
+    assert(
+      !this.hasManagedPayments || fields.get('managed_payments[enabled]') === 'false',
+      'these parameters need Managed Payments off',
+    );
+    const email = fields.get('customer_email') ?? undefined;
+    if (email !== undefined && !/^[\w.+-]+@\w+\.\w+$/.test(email)) return refuse('Invalid email.', 'email_invalid');
     const trade = {
-      id: fields.get('client_reference_id') ?? '',
+      id: fields.get('client_reference_id') ?? randomUUID().replaceAll('-', ''),
       mark: fields.get('metadata[doorbuster]') ?? undefined,
       amount: Number(price('[unit_amount]')) * Number(fields.get('line_items[0][quantity]')),
       currency: price('[currency]'),
       title: price('[product_data][name]'),
       deadline,
+      email,
     };
+    if (trade.amount < (LEAST[trade.currency] ?? 1)) return refuse('The total is too small.', 'amount_too_small');
     return reply(200, this.session(this.add(trade, 'pi_')));
   }
 
   #refund(method: string, fields: URLSearchParams): Outgoing {
     const trade = this.byReference(fields.get('payment_intent'));
-    if (method === 'POST') {
-      const rest = trade.amount - this.refunded(trade, 'done', 'slow');
-      assert(rest > 0, 'already refunded');
-      if (!this.addRefund(trade, fields.get('metadata[doorbuster]') ?? '', rest)) return refuse('Insufficient funds.');
+    if (method === 'GET') {
+      const newestFirst = [...trade.refunds.keys()].reverse().map((id) => this.#describeRefund(trade, id));
+      return reply(200, { object: 'list', data: newestFirst, has_more: false });
     }
-    const data = Array.from(trade.refunds, ([id, { amount, state }]) => ({
-      ...{ id: `re_${id}`, object: 'refund', amount, status: REFUND_STATUSES[state], metadata: { doorbuster: id } },
-    }));
-    return reply(200, method === 'POST' ? (data.at(-1) ?? {}) : { object: 'list', data, has_more: false });
+    const id = fields.get('metadata[doorbuster]') ?? '';
+    // Stripe itself would make a second one.
+    assert(!trade.refunds.has(id), 'asked twice for one refund');
+    const fault = this.addRefund(trade, id, Number(fields.get('amount') ?? this.refundable(trade)));
+    if (fault) return refuse(fault === 'no balance' ? 'Insufficient funds.' : 'More than is unrefunded.');
+    return reply(200, this.#describeRefund(trade, id));
+  }
+
+  #describeRefund({ refunds, reference, currency }: Trade, id: string) {
+    const { amount, state } = refunds.get(id) as TradeRefund;
+    return {
+      ...{ id: `re_${id}`, object: 'refund', amount, currency, payment_intent: reference },
+      status: REFUND_STATUSES[state],
+      metadata: id.startsWith('outside') ? {} : { doorbuster: id },
+    };
   }
 }

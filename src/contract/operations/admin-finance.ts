@@ -1,0 +1,58 @@
+import Type from 'typebox';
+import { pageQuery } from '../building.js';
+import { OrderFilter, PaymentFilter, RefundFilter, Totals, TotalsFilter } from '../schemas/finance.js';
+import { OrderPage } from '../schemas/order.js';
+import { PaymentPage } from '../schemas/payment.js';
+import { RefundPage } from '../schemas/refund.js';
+import { ExportLink, exportQuery, FinanceExport } from '../schemas/sheets.js';
+import type { SomeOperations } from './operation.js';
+
+const description =
+  'From `from` and before `to`. An order counts when it was placed, a payment when its money came, and a refund when it was made.';
+
+export const FINANCE_OPERATIONS = {
+  listOrders: {
+    summary: 'List orders, over all sales',
+    description,
+    query: Type.Object({ ...OrderFilter.properties, ...pageQuery('timeAndUlid') }),
+    reply: OrderPage,
+  },
+  listPayments: {
+    summary: 'List payments',
+    description,
+    query: Type.Object({ ...PaymentFilter.properties, ...pageQuery('eitherUlid') }),
+    reply: PaymentPage,
+  },
+  listRefunds: {
+    summary: 'List refunds',
+    description,
+    query: Type.Object({ ...RefundFilter.properties, ...pageQuery('timeAndUlid') }),
+    reply: RefundPage,
+  },
+  getTotals: {
+    summary: 'Add up payments and refunds, by currency and provider',
+    description,
+    query: TotalsFilter,
+    reply: Totals,
+  },
+  exportAllOrders: {
+    summary: 'Export orders, over all sales',
+    query: Type.Object({ ...OrderFilter.properties, ...exportQuery }),
+    reply: 'text/csv',
+  },
+  exportPayments: {
+    summary: 'Export payments',
+    query: Type.Object({ ...PaymentFilter.properties, ...exportQuery }),
+    reply: 'text/csv',
+  },
+  exportRefunds: {
+    summary: 'Export refunds',
+    query: Type.Object({ ...RefundFilter.properties, ...exportQuery }),
+    reply: 'text/csv',
+  },
+  createFinanceExportLink: {
+    summary: 'Get a link to one of those exports that needs no token, for a minute',
+    body: FinanceExport,
+    reply: ExportLink,
+  },
+} satisfies SomeOperations;

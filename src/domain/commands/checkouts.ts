@@ -1,0 +1,86 @@
+import { type Order, type OrderRef, totalOf } from '../order.js';
+import {
+  blankPayment,
+  type NewPayment,
+  nextLookUp,
+  type Payment,
+  type PayWish,
+  refusePaying,
+  reusable,
+} from '../payment.js';
+import type { Refusal } from '../refusal.js';
+import { holdEndOf, isWaitingToPay, type Turn } from '../turn.js';
+import { append, type Change, type Decision, type Rows, unchanged } from './command.js';
+import { OrderCommand } from './order-command.js';
+
+/** Gives the hold back the time that its buyer has waited. */
+function endWait(order: Order, now: number, turn: Turn | null = null): Change[] {
+  if (order.turn === null) return [];
+  const changed: Change = { kind: 'order', order: { ...order, expiresAt: holdEndOf(order, now), turn } };
+  const entry = append({ type: 'order.updated', orderId: order.id, status: order.status });
+  return isWaitingToPay(order) ? [changed, entry] : [changed];
+}
+
+/** Records a checkout before the buyer sees it. One that is refused here is never shown, so it cannot be paid. */
+export class OpenPayment extends OrderCommand<Payment> {
+  constructor(
+    ref: OrderRef,
+    readonly payment: NewPayment,
+  ) {
+    super(ref, 'buyer');
+  }
+
+  protected decideOn(order: Order, rows: Rows): Decision<Payment> | Refusal {
+    const { id, provider, checkout } = this.payment;
+    const { now } = rows;
+    const others = rows.paymentsOf(order.id);
+    const refusal = refusePaying(order, others, now);
+    if (refusal) return refusal;
+    const same = reusable(others, { provider, ...checkout }, now);
+    if (same) return { result: same, changes: endWait(order, now) };
+    const checkAt = nextLookUp(now, holdEndOf(order, now), now);
+    const payment = { ...blankPayment(id, order, provider, totalOf(order), now), checkout, checkAt };
+    return { result: payment, changes: [{ kind: 'payment', payment }, ...endWait(order, now)] };
+  }
+}
+
+/** Puts the buyer in a provider's queue, and stops their hold. A buyer who is in that queue keeps their place. */
+export class TakeTurn extends OrderCommand<undefined> {
+  constructor(
+    ref: OrderRef,
+    readonly turnId: string,
+    readonly wish: PayWish,
+  ) {
+    super(ref, 'buyer');
+  }
+
+  protected decideOn(order: Order, rows: Rows): Decision<undefined> | Refusal {
+    const { wish } = this;
+    const payments = rows.paymentsOf(order.id);
+    if (reusable(payments, wish, rows.now)) return unchanged(undefined);
+    const refusal = refusePaying(order, payments, rows.now);
+    if (refusal) return refusal;
+    const earlier = isWaitingToPay(order) ? order.turn : null;
+    const id = earlier?.wish.provider === wish.provider ? earlier.id : this.turnId;
+    const turn = { id, wish, since: earlier?.since ?? rows.now };
+    return { result: undefined, changes: [{ kind: 'order', order: { ...order, turn } }] };
+  }
+}
+
+/** Ends a turn that brought no way to pay. With a refusal, that is kept for the buyer's next question. */
+export class EndTurn extends OrderCommand<undefined> {
+  constructor(
+    ref: OrderRef,
+    readonly turnId: string,
+    readonly refusal?: Turn['refusal'],
+  ) {
+    super(ref, 'system');
+  }
+
+  protected decideOn(order: Order, { now }: Rows): Decision<undefined> {
+    const { turn } = order;
+    if (turn?.id !== this.turnId) return unchanged(undefined);
+    const { refusal } = this;
+    return { result: undefined, changes: endWait(order, now, refusal && { ...turn, since: null, refusal }) };
+  }
+}

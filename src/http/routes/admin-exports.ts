@@ -1,0 +1,101 @@
+import { Readable } from 'node:stream';
+import type { FastifyReply, onRequestHookHandler } from 'fastify';
+import { Strict } from '../../contract/building.js';
+import { OrderFilter, PaymentFilter, RefundFilter } from '../../contract/schemas/finance.js';
+import { Refusal } from '../../domain/refusal.js';
+import type { Engine } from '../../engine/engine.js';
+import { everyPage } from '../../engine/every-page.js';
+import { ORDER_COLUMNS, PAYMENT_COLUMNS, REFUND_COLUMNS } from '../csv/columns.js';
+import { asCsv, type Columns, type Style } from '../csv/export.js';
+import { refuseZone } from '../csv/zone.js';
+import { Hs256 } from '../hs256.js';
+import type { Router } from '../router.js';
+import { bodyReader } from '../validation.js';
+import { readFilter } from './admin-finance.js';
+
+const LINK_MS = 60_000;
+const FILTERS = {
+  orders: bodyReader(Strict(OrderFilter.properties)),
+  payments: bodyReader(Strict(PaymentFilter.properties)),
+  refunds: bodyReader(Strict(RefundFilter.properties)),
+};
+
+type Parts = Pick<Engine, 'orders' | 'sales' | 'finance' | 'clock' | 'monitor'>;
+
+/** A browser can stream a download to disk only from a plain link, so a link can stand in for the admin token. */
+export function exportRoutes(router: Router, { orders, sales, finance, clock, monitor }: Parts, secret: string): void {
+  const signer = new Hs256(`${secret} export link`);
+
+  function linkTo(path: string, query: Style & object) {
+    const pairs = Object.entries({ ...query, expires: clock.now() + LINK_MS }).flatMap(([name, values]) =>
+      [values].flat().map((value): [string, string] => [name, String(value)]),
+    );
+    const signed = `/v1/admin/${path}?${new URLSearchParams(pairs)}`;
+    return refuseZone(query) ?? { path: `${signed}&signature=${signer.sign(signed)}` };
+  }
+
+  const onRequest: onRequestHookHandler = function (request, reply, done) {
+    const [, signed = '', expires, signature = ''] =
+      /^(.*[?&]expires=(\d+))&signature=([\w-]+)$/.exec(request.url) ?? [];
+    if (Number(expires) > clock.now() && signer.verify(signed, signature)) done();
+    else router.guards.admin.call(this, request, reply, done);
+  };
+
+  function download<Item>(
+    reply: FastifyReply,
+    name: string,
+    pages: AsyncIterable<Item[]>,
+    columns: Columns<Item>,
+    style: Style,
+  ) {
+    const refusal = refuseZone(style);
+    if (refusal) return refusal;
+    reply.type('text/csv; charset=utf-8');
+    reply.headers({ 'content-disposition': `attachment; filename="${name}.csv"`, 'cache-control': 'no-store' });
+    return Readable.from(asCsv(pages, columns, style), { objectMode: false }).on('error', (error) =>
+      monitor.fault('export', error),
+    );
+  }
+
+  router.add('createExportLink', ({ params, body }) => linkTo(`sales/${params.saleId}/orders.csv`, body));
+  router.add('createFinanceExportLink', ({ body: { kind, filter = {}, ...style } }) =>
+    linkTo(`${kind}.csv`, { ...FILTERS[kind](filter), ...style }),
+  );
+
+  router.add(
+    'exportOrders',
+    async ({ params, query }, reply) => {
+      const sale = await sales.get(params.saleId);
+      if (sale instanceof Refusal) return sale;
+      return download(reply, `${sale.id}-orders`, orders.allOfSale(sale.id, query.status), ORDER_COLUMNS, query);
+    },
+    { onRequest },
+  );
+
+  router.add(
+    'exportAllOrders',
+    ({ query }, reply) => {
+      const pages = everyPage((page) => finance.orders({ ...readFilter(query), ...page }));
+      return download(reply, 'orders', pages, ORDER_COLUMNS, query);
+    },
+    { onRequest },
+  );
+
+  router.add(
+    'exportPayments',
+    ({ query }, reply) => {
+      const pages = everyPage((page) => finance.payments({ ...readFilter(query), ...page }));
+      return download(reply, 'payments', pages, PAYMENT_COLUMNS, query);
+    },
+    { onRequest },
+  );
+
+  router.add(
+    'exportRefunds',
+    ({ query }, reply) => {
+      const pages = everyPage((page) => finance.refunds({ ...readFilter(query), ...page }));
+      return download(reply, 'refunds', pages, REFUND_COLUMNS, query);
+    },
+    { onRequest },
+  );
+}

@@ -1,0 +1,63 @@
+import { EndTurn } from '../domain/commands/checkouts.js';
+import type { Order } from '../domain/order.js';
+import { Refusal } from '../domain/refusal.js';
+import { isWaitingToPay, type Turn } from '../domain/turn.js';
+import type { Engine } from '../engine/engine.js';
+import { type Checkouts, WAITING } from './checkouts.js';
+import type { Pacer } from './pacer.js';
+import type { Provider } from './provider.js';
+import { Runner } from './runner.js';
+
+export const OPENER_PAUSE_MS = 100;
+/** A buyer who has waited should not lose their place to one dropped call. */
+const TRIES = 2;
+
+interface Waiting {
+  order: Order;
+  turn: Turn;
+  now: number;
+}
+
+/** Opens a way to pay for each buyer in a provider's queue, in order. The buyer finds it when they next ask. */
+export class Opener extends Runner<Waiting> {
+  constructor(
+    private readonly parts: Pick<Engine, 'ledger' | 'commits' | 'monitor'>,
+    provider: Provider,
+    pacer: Pacer,
+    private readonly checkouts: Checkouts,
+  ) {
+    super(parts, provider, pacer);
+  }
+
+  protected override waitForCall(hasMore: boolean): Promise<void> {
+    return this.pacer.nextInQueue(hasMore);
+  }
+
+  protected async take() {
+    const { errands, read } = this.parts.ledger;
+    const limit = this.pacer.batchSize;
+    const { items, now } = await errands.takeTurns(this.provider.name, limit);
+    const orders = await read.orders.byClaim(items.map((row) => row.order_id));
+    const waiting: Waiting[] = [];
+    for (const { id, order_id: orderId } of items) {
+      const order = orders.get(orderId);
+      if (order?.turn?.id === id && isWaitingToPay(order)) waiting.push({ order, turn: order.turn, now });
+      else void this.underWay.add(errands.dropTurn(id));
+    }
+    return { errands: waiting, hasMore: items.length === limit };
+  }
+
+  protected async run({ order, turn, now }: Waiting): Promise<void> {
+    const { ledger, commits } = this.parts;
+    const start = () => this.checkouts.start(order, this.provider, turn.wish, now);
+    let answer = await start();
+    for (let tries = 1; tries < TRIES && answer instanceof Refusal && answer.reason === 'provider_failed'; tries++) {
+      await this.pacer.next();
+      answer = await start();
+    }
+    if (answer === WAITING) return ledger.errands.putBackTurn(turn.id);
+    if (answer instanceof Refusal && (await commits.run(new EndTurn(order, turn.id, answer)))?.code === 'unavailable')
+      return;
+    await ledger.errands.dropTurn(turn.id);
+  }
+}

@@ -1,0 +1,91 @@
+import type { AdminOrder } from '../../src/client/index.js';
+import { liveUnitsOf } from '../../src/domain/order.js';
+import type { Fields } from '../common/forms.js';
+import { admin } from './api.js';
+import { Confirm, Field, money } from './parts.js';
+import { readPrice } from './read-price.js';
+
+interface Props {
+  order: AdminOrder;
+  reload(): void;
+}
+
+export function RecordPayment({ order: { id: orderId, status, total, payments }, reload }: Props) {
+  if (total.amount === 0) return null;
+  const canConfirm = status === 'held' || status === 'expired';
+  const opened = payments.find((payment) => payment.status === 'pending');
+  return (
+    <Confirm
+      label={canConfirm ? 'Confirm payment' : 'Record a payment'}
+      act={({ reference = '' }) => admin().confirmOrder({ orderId, reference }).then(reload)}
+    >
+      <p>
+        Record that the shop has taken {money(total)}.{' '}
+        {canConfirm ? 'If the units are gone,' : `This order is ${status}, so`} the money becomes a refund due.
+      </p>
+      <Field
+        label="Payment reference"
+        name="reference"
+        required
+        maxLength={255}
+        hint={
+          opened &&
+          `If it came through ${opened.provider}, give their id for it. Their notice then counts as this payment.`
+        }
+      />
+    </Confirm>
+  );
+}
+
+export function RefundOrder({ order, reload }: Props) {
+  const payment = order.payments.find(({ status }) => status === 'applied');
+  const units = liveUnitsOf(order);
+  if (order.status !== 'confirmed' && !payment) return null;
+  const { currency } = order.total;
+  const gone = order.refunds.filter(({ paymentId }) => paymentId === payment?.id);
+  const kept = {
+    currency,
+    amount: gone.reduce((left, { amount }) => left - amount.amount, payment?.amount.amount ?? 0),
+  };
+
+  async function refund(fields: Fields, key: string) {
+    const { quantity, amount } = fields;
+    await admin().refundOrder(
+      {
+        orderId: order.id,
+        quantity: quantity ? Number(quantity) : undefined,
+        amount: amount ? readPrice('The amount', amount, currency) : undefined,
+        restock: 'restock' in fields,
+        source: 'isMade' in fields ? 'provider' : undefined,
+      },
+      { key },
+    );
+    reload();
+  }
+
+  return (
+    <Confirm label="Refund" act={refund}>
+      <p>
+        With both fields empty, all that is left is refunded: {money(kept)}, and units: {units}. This cannot be undone.
+      </p>
+      {payment?.managed === false && <p class="notice">The shop took this money, and has to pay it back itself.</p>}
+      {units > 0 && <Field label="Units to take back" name="quantity" type="number" min={1} max={units} />}
+      <Field
+        label={`Amount (${currency})`}
+        name="amount"
+        inputMode="decimal"
+        hint="If empty, the price of those units. An amount alone takes back no unit."
+      />
+      <label class="check">
+        <input type="checkbox" name="restock" defaultChecked />
+        Put the units back on sale
+      </label>
+      {payment?.managed && (
+        <label class="check">
+          <input type="checkbox" name="isMade" />
+          It was refunded at {payment.provider} already: only record it
+        </label>
+      )}
+    </Confirm>
+  );
+}
