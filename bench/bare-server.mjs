@@ -1,6 +1,6 @@
 // The yardstick: node:http with a fixed reply, and nothing else. With "together", it sends replies as Doorbuster does.
 import { createServer } from 'node:http';
-import { sendSoon } from '../dist/http/replies.js';
+import { sendSoon } from '../dist/http/front/replies.js';
 import { keepNextTickFast } from '../dist/runtime/tuning.js';
 
 // It sits idle between its turns, and without this would lose the speed that Doorbuster keeps.

@@ -8,6 +8,7 @@ import { draw } from './draw.js';
 import { events } from './events.js';
 import { expiry } from './expiry.js';
 import { finance } from './finance.js';
+import { front } from './front.js';
 import { growth } from './growth.js';
 import type { Plan } from './load.js';
 import { pacing } from './pacing.js';
@@ -23,6 +24,7 @@ const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
   writes,
   reads,
   spread,
+  front,
   throughput,
   costs,
   cores,

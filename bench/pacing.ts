@@ -12,9 +12,10 @@ const WINNERS = 1000;
 const HOLD_SECONDS = 20;
 const LATENCY_MS = 300;
 
-/** The calls that Stripe took, as a share of what its limit allows from the first to the last. */
+/** Until the last link: the calls that Stripe took, as a share of what one endpoint allows. */
 function shareOfLimit(calls: Call[], limit: number): number {
-  const taken = calls.filter(({ isRefused }) => !isRefused);
+  const lastLink = calls.findLastIndex(({ endpoint }) => endpoint === 'POST /v1/checkout/sessions');
+  const taken = calls.slice(0, lastLink + 1).filter(({ isRefused }) => !isRefused);
   return taken.length / ((limit * ((taken.at(-1)?.at ?? 0) - (taken[0]?.at ?? 0))) / 1000);
 }
 
@@ -48,12 +49,7 @@ async function measure(shops: Instance[], stripe: StripeStandIn): Promise<(strin
   const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
   return [
     (Math.max(...waits) / 1000).toFixed(0),
-    percent(
-      shareOfLimit(
-        calls.filter(({ endpoint }) => endpoint === 'POST /v1/checkout/sessions'),
-        limit,
-      ),
-    ),
+    percent(shareOfLimit(calls, limit)),
     percent(calls.filter(({ isRefused }) => isRefused).length / calls.length),
     `${lost.length} of ${paidInTime.length}`,
     [...trades.values()].filter(({ state }) => state === 'open').length,

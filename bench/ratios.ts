@@ -10,9 +10,9 @@ const PURCHASES = 'purchases';
 export type Round = (buyers: Buyer[], seconds: number) => Promise<Record<string, Load>>;
 
 /** A new sale, and the load that has filled it. */
-export async function fillSale({ shop }: SetUp, buyers: Buyer[], seconds: number) {
+export async function fillSale({ shop }: SetUp, buyers: Buyer[], seconds: number, headers?: Record<string, string>) {
   const saleId = await endlessSale(shop);
-  const requests = buyers.map((buyer) => purchase(saleId, buyer));
+  const requests = buyers.map((buyer) => purchase(saleId, buyer, headers));
   return { saleId, load: await placeOrders(shop, saleId, () => sendRequests(shop.url, requests, seconds)) };
 }
 

@@ -39,10 +39,10 @@ function withId(call: string, token: string, id: string, bodyOf: (id: string) =>
 }
 
 /** As the buyer's page sends it: with a key and a JSON body. */
-export const purchase = (saleId: string, { buyerId, token }: Buyer) =>
+export const purchase = (saleId: string, { buyerId, token }: Buyer, headers?: Record<string, string>) =>
   requestOf(
     `POST /v1/sales/${saleId}/orders`,
-    { ...bearer(token), 'Idempotency-Key': `click-${buyerId}` },
+    { ...bearer(token), 'Idempotency-Key': `click-${buyerId}`, ...headers },
     '{"quantity":1,"unitAmount":9900}',
   );
 

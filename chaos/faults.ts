@@ -200,6 +200,15 @@ export const FAULTS: Record<string, Fault> = {
     },
   },
   'database killed': { hits: 'sql', run: ({ world }, random) => crash(world.sql.daemon, random) },
+  'database fails over': {
+    hits: 'sql',
+    async run({ world: { failover } }) {
+      await failover.undo();
+      await sleep(1000);
+      await failover.letNewConnectionsWrite();
+      await failover.stopWrites();
+    },
+  },
   'database replies cut': { hits: 'sql', run: ({ world }, random) => cut(world.cutters.sql, random) },
   'database slow': {
     hits: 'sql',

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '../test/support/daemon.js';
+import { Failover } from '../test/support/failover.js';
 import { type Instance, MAIN, startInstance } from '../test/support/instance.js';
 import { StripeStandIn } from '../test/support/providers/stripe.js';
 import { startCluster, startSentinel, startSingle, type Topology } from '../test/support/redis-topologies.js';
@@ -28,6 +29,7 @@ export interface World extends Plan {
   /** Past the cutter. */
   database: string;
   cutters: { sql: Cutter; redis: Cutter | undefined };
+  failover: Failover;
   provider: StripeStandIn;
   /** The instance that the balancer has taken out, if any. */
   draining?: Member | undefined;
@@ -41,9 +43,10 @@ export async function startWorld(plan: Plan): Promise<World> {
     new StripeStandIn().start(),
   ]);
   const database = await createDatabase(sql.url);
+  const failover = new Failover(sql, database);
   // Sentinels and cluster nodes tell clients each other's real addresses, so only a single server can be proxied.
   const cutters = {
-    sql: await new Cutter().start(database),
+    sql: await new Cutter().start(await failover.prepare()),
     redis: plan.gate === 'single' ? await new Cutter().start(redis.url) : undefined,
   };
 
@@ -77,6 +80,7 @@ export async function startWorld(plan: Plan): Promise<World> {
     sql,
     database,
     cutters,
+    failover,
     provider,
     stop,
   };

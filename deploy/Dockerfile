@@ -1,12 +1,16 @@
 # From the root of the repository: docker build -f deploy/Dockerfile -t doorbuster .
 
 # The full image has the compiler that SQLite may need.
-FROM node:20-bookworm AS build
+FROM node:24-bookworm AS build
 WORKDIR /app
 COPY . .
-RUN npm ci --no-audit --no-fund && npm prune --omit=dev --ignore-scripts
+RUN npm ci --no-audit --no-fund
+# The brokers' clients are optional peers, which pruning would remove.
+RUN for name in amqplib @platformatic/kafka rocketmq-client-nodejs; do npm pkg set "dependencies.$name=*"; done \
+  && npm pkg delete devDependencies peerDependencies peerDependenciesMeta \
+  && npm prune --ignore-scripts --no-audit --no-fund
 
-FROM node:20-bookworm-slim
+FROM node:24-bookworm-slim
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules

@@ -58,6 +58,14 @@ groups:
         annotations:
           summary: "A refund through {{ $labels.provider }} is stuck. The console lists it with the cause."
 
+      - alert: DoorbusterGaugeStale
+        expr: sum by (instance, gauge) (increase(doorbuster_gauge_failures_total[2m])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.gauge }} cannot be read and keeps its last values, so its alerts may be wrong."
+
       - alert: DoorbusterNoticesRefused
         expr: sum by (provider) (increase(doorbuster_payment_notices_total{result=~"refused|failed"}[10m])) > 10
         for: 0s

@@ -14,6 +14,11 @@ function origins(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...given];
 }
 
+export const namespaceOption = () =>
+  setting('--namespace <name>', 'keeps deployments on one Redis apart')
+    .default('doorbuster')
+    .argParser(matching(/^[\w.:-]{1,64}$/, 'Use up to 64 letters, digits and . : _ -'));
+
 export function addServerFlags(command: Command): Command {
   return command
     .addOption(setting('--database <url>', 'mysql://… or postgres://…, in place of SQLite').argParser(databaseUrl))
@@ -31,9 +36,7 @@ export function addServeFlags(command: Command): Command {
     setting('--host <host>', 'address to listen on').default('127.0.0.1'),
     setting('--port <port>', 'port to listen on; 0 takes a free one').default(3000).argParser(integer(0, 65_535)),
     setting('--data <dir>', 'folder for the SQLite file and generated secrets').default(DEFAULT_DATA),
-    setting('--namespace <name>', 'keeps deployments on one Redis apart')
-      .default('doorbuster')
-      .argParser(matching(/^[\w.:-]{1,64}$/, 'Use up to 64 letters, digits and . : _ -')),
+    namespaceOption(),
     setting('--role <role>', 'api answers requests, worker records and expires orders').choices(ROLES).default('all'),
     setting('--workers <n>', 'processes that share the port, to use more cores').default(1).argParser(integer(1, 256)),
     setting('--max-rate <n>', 'purchase requests a second that this instance takes').argParser(integer(1, 10_000_000)),
@@ -45,7 +48,7 @@ export function addServeFlags(command: Command): Command {
       .argParser(integer(0, 1_000_000)),
     setting('--jwks-url <url>', "keys of the shop's identity provider").argParser(webUrl('--jwks-url')),
     setting('--jwt-issuer <iss>', 'the iss that buyer tokens must have'),
-    setting('--jwt-audience <aud>', 'the aud that buyer tokens must have'),
+    setting('--jwt-audience <aud>', 'the aud that buyer tokens must have; without one, their client_id or azp'),
     setting('--jwt-subject-claim <name>', "the claim that holds the buyer's id").default('sub'),
     setting('--cors-origin <origins>', 'origins whose pages may call the API, separated by commas').argParser(origins),
     setting('--trust-proxy <addresses>', 'addresses or CIDR ranges of proxies whose X-Forwarded-For is believed'),

@@ -8,14 +8,17 @@ export const OLD_SECRET_MS = DAY_MS;
 const LONGEST_BROKER_PAUSE_MS = 2000;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
+/** 0.1.0 stored the text itself. A broker has the empty text. */
+export type StoredSecret = string | { sealed: string };
+
 /** What an operator sets. */
 export interface Route {
   /** A broker's has no password. */
   url: string;
   /** Null for all. */
   types: EventType[] | null;
-  secret: string;
-  oldSecret: { secret: string; until: number } | null;
+  secret: StoredSecret;
+  oldSecret: { secret: StoredSecret; until: number } | null;
 }
 
 export interface Progress {

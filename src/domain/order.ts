@@ -73,6 +73,8 @@ export function liveUnitsOf(order: Pick<Order, 'status' | 'quantity' | 'refunded
   return isLive(order.status) ? order.quantity - order.refundedQuantity : 0;
 }
 
+export const isErasure = (details: Order['details']) => Object.keys(details ?? {}).length === 0;
+
 export function isAtVoidBound(voidOrders: number, { terms }: Sale): boolean {
   return voidOrders >= MAX_VOID_ORDERS + terms.limitPerBuyer;
 }

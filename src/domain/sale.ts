@@ -61,6 +61,8 @@ export interface Sale {
   uid: string;
   shards: number;
   createdAt: number;
+  /** Of its last commit. */
+  changedAt: number;
   terms: Terms;
   counts: Counts;
   line: Line;

@@ -21,6 +21,7 @@ import { Orders } from './orders.js';
 import { OwnOrders } from './own-orders.js';
 import type { Parts } from './parts.js';
 import type { PaymentRules } from './payment-rules.js';
+import { PROBE_PAUSE_MS, Readiness, TICK_MS } from './readiness.js';
 import { Requests } from './requests.js';
 import type { Role } from './roles.js';
 import { Sales } from './sales.js';
@@ -49,7 +50,6 @@ interface Job {
 }
 
 const CLOCK_PAUSE_MS = 500;
-const SILENT_MS = 2000;
 const DRAIN_WAIT_MS = 2000;
 
 /** One instance's jobs. Building it starts nothing, so that a test can run each pass by hand. */
@@ -80,6 +80,7 @@ export class Engine implements Parts {
   readonly requests = new Requests(this);
   readonly activity = new Activity(this);
   readonly #stops: (() => Promise<unknown>)[] = [];
+  readonly #readiness: Readiness;
   draining = false;
 
   constructor({
@@ -100,9 +101,11 @@ export class Engine implements Parts {
     this.catalog = new Catalog(ledger);
     this.clock = new Clock(gate);
     this.follower = new Follower(this);
+    this.#readiness = new Readiness(this);
     const show = (sales: Committed[]) => afterCommit(this.catalog, this.follower, sales);
     const commits = ledger.openQueue((sales, batch) => {
       monitor.committed(batch);
+      if (sales.some(({ commits }) => commits.length > 0)) this.#readiness.committed();
       return show(sales);
     });
     const writeRate = new WriteRate(this, buyerRate);
@@ -133,6 +136,8 @@ export class Engine implements Parts {
     await this.catalog.pass();
     this.repeat('clock', CLOCK_PAUSE_MS, this.clock);
     this.repeat('catalog', CATALOG_PAUSE_MS, this.catalog);
+    this.repeat('readiness', TICK_MS, { pass: () => this.#readiness.tick() });
+    this.repeat('readiness', PROBE_PAUSE_MS, { pass: () => this.#readiness.probe() });
     this.repeat('waiters', WAITERS_PAUSE_MS, this.waiters);
     this.repeat('money', MARK_PAUSE_MS, this.moneyWaiting);
     this.repeat('activity', ACTIVITY_PAUSE_MS, this.activity);
@@ -146,9 +151,7 @@ export class Engine implements Parts {
 
   /** Why the instance cannot sell now, if it cannot. */
   get trouble(): string | undefined {
-    if (this.draining) return 'This instance is shutting down.';
-    if (this.clock.silentMs > SILENT_MS) return 'Redis is not answering.';
-    return this.catalog.ageMs > SILENT_MS ? 'The database is not answering.' : undefined;
+    return this.draining ? 'This instance is shutting down.' : this.#readiness.trouble;
   }
 
   /** The first step of shutting down. The jobs go on, so that requests under way get their answers. */

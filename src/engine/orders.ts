@@ -12,6 +12,7 @@ import {
 import { digestKey } from '../domain/ids.js';
 import { decimalsOf } from '../domain/money.js';
 import type { Order, OrderRef, OrderStatus } from '../domain/order.js';
+import { isErasure } from '../domain/order.js';
 import type { Page } from '../domain/page.js';
 import { type Grace, type Payment, type Receipt, tidyReference } from '../domain/payment.js';
 import type { Refund } from '../domain/refund.js';
@@ -50,7 +51,9 @@ export class Orders {
   }
 
   async setDetails(id: string, details: Order['details']): Promise<OrderWithPayments | Refusal> {
-    return this.#withPayments(await this.#write(id, (ref) => new SetDetails(ref, 'admin', details)));
+    const result = await this.#write(id, (ref) => new SetDetails(ref, 'admin', details));
+    if (isErasure(details) && !(result instanceof Refusal)) await this.parts.ledger.scrub();
+    return this.#withPayments(result);
   }
 
   async confirm(id: string, given: Receipt): Promise<OrderWithPayments | Refusal> {

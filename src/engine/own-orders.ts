@@ -1,7 +1,7 @@
 import type { Command } from '../domain/commands/command.js';
 import { Cancel, SetDetails } from '../domain/commands/orders.js';
 import { timeOfId } from '../domain/ids.js';
-import { type Claim, type Order, queuedOrder } from '../domain/order.js';
+import { type Claim, isErasure, type Order, queuedOrder } from '../domain/order.js';
 import { groupBy, type Page, type PageQuery } from '../domain/page.js';
 import { NO_SUCH_ORDER, Refusal } from '../domain/refusal.js';
 import type { Sale } from '../domain/sale.js';
@@ -77,8 +77,15 @@ export class OwnOrders {
     return this.parts.ledger.crowd.ownOrders.ask({ buyerId, limit, after });
   }
 
-  setDetails(sale: Sale, buyerId: string, id: string, details: Order['details']): Promise<Order | Refusal> {
-    return this.#write(sale, buyerId, id, new SetDetails({ id, saleId: sale.id, buyerId }, 'buyer', details));
+  async setDetails(sale: Sale, buyerId: string, id: string, details: Order['details']): Promise<Order | Refusal> {
+    const result = await this.#write(
+      sale,
+      buyerId,
+      id,
+      new SetDetails({ id, saleId: sale.id, buyerId }, 'buyer', details),
+    );
+    if (isErasure(details) && !(result instanceof Refusal)) await this.parts.ledger.scrub();
+    return result;
   }
 
   async cancel(sale: Sale, buyerId: string, id: string): Promise<Order | Refusal> {

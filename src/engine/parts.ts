@@ -18,9 +18,16 @@ export interface Parts {
 const PRELOAD_MS = 30 * 60_000;
 /** Long enough for every instance to have learnt of the end, so that none loads the gate again. */
 const LINGER_MS = 60_000;
+/** A sale that has not changed for so long is loaded only for a purchase. After twice that, it has left the gate. */
+export const IDLE_MS = 30 * 60_000;
 
 /** Whether the sale should be in the gate now. */
-export function needsGate({ terms }: Sale, now: number): boolean {
+export function needsGate(sale: Sale, now: number): boolean {
+  return isCurrent(sale, now) && now < Math.max(sale.changedAt, sale.terms.startsAt) + IDLE_MS;
+}
+
+/** Whether it is on, about to start, or has only just ended. */
+export function isCurrent({ terms }: Sale, now: number): boolean {
   return now >= terms.startsAt - PRELOAD_MS && (terms.endsAt === null || now < terms.endsAt + LINGER_MS);
 }
 

@@ -11,6 +11,7 @@ import { newId } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
 import type { Parts } from '../engine/parts.js';
 import { objectToUrl } from './addresses.js';
+import type { Vault } from './vault.js';
 import { newSecret } from './webhook-sink.js';
 
 export type Kind = Destination['kind'];
@@ -25,11 +26,14 @@ const refuseUrl = (url?: string) => {
 
 /** The feed and its destinations, as an operator or a poller sees them. */
 export class Events {
-  constructor(private readonly parts: Pick<Parts, 'clock' | 'ledger' | 'monitor'>) {
+  constructor(
+    private readonly parts: Pick<Parts, 'clock' | 'ledger' | 'monitor'>,
+    readonly vault: Vault,
+  ) {
     const help = 'Events that a webhook or broker has yet to be sent';
     parts.monitor.gauge('doorbuster_delivery_lag_events', help, ['destination', 'status'], async (gauge) => {
       for (const destination of await this.list()) {
-        gauge.set({ destination: destination.id, status: shownStatus(destination) }, destination.lag);
+        gauge.add({ destination: destination.id, status: shownStatus(destination) }, destination.lag);
       }
     });
   }
@@ -69,7 +73,8 @@ export class Events {
     }
     while (await ledger.feed.extend());
     const id = newId(clock.now());
-    await this.#add({ id, kind: 'webhook', url, types, secret: newSecret(), position: await ledger.feed.end() }, key);
+    const secret = this.vault.seal(newSecret(), id);
+    await this.#add({ id, kind: 'webhook', url, types, secret, position: await ledger.feed.end() }, key);
     return this.get('webhook', id);
   }
 
@@ -97,7 +102,21 @@ export class Events {
 
   rotateSecret(id: string, key?: string): Promise<DestinationWithLag | Refusal> {
     const until = this.parts.clock.now() + OLD_SECRET_MS;
-    return this.#change('webhook', id, ({ secret }) => ({ secret: newSecret(), oldSecret: { secret, until } }), key);
+    return this.#change(
+      'webhook',
+      id,
+      ({ secret }) => ({ ...HEALTHY, secret: this.vault.seal(newSecret(), id), oldSecret: { secret, until } }),
+      key,
+    );
+  }
+
+  /** Seals the secrets that are in the clear, or under an older key. */
+  async sealSecrets(): Promise<void> {
+    const { ledger } = this.parts;
+    for (const webhook of await ledger.destinations.all()) {
+      if (webhook.kind !== 'webhook' || !this.#renewed(webhook)) continue;
+      await ledger.destinations.change(webhook.id, (current) => this.#renewed(current));
+    }
   }
 
   async remove(kind: Kind, id: string): Promise<Refusal | undefined> {
@@ -105,6 +124,14 @@ export class Events {
     if (found instanceof Refusal) return found;
     await this.parts.ledger.destinations.remove(id);
     return undefined;
+  }
+
+  #renewed({ id, secret, oldSecret }: Destination): Partial<Destination> | undefined {
+    const renewed = {
+      secret: this.vault.renew(secret, id),
+      oldSecret: oldSecret && { ...oldSecret, secret: this.vault.renew(oldSecret.secret, id) },
+    };
+    return renewed.secret === secret && renewed.oldSecret?.secret === oldSecret?.secret ? undefined : renewed;
   }
 
   #add(

@@ -4,7 +4,10 @@ import type { Event } from '../contract/types.js';
 import type { Destination } from '../domain/destination.js';
 import { guardedLookup } from './addresses.js';
 import { DeliveryError, type Sink } from './sink.js';
+import type { Vault } from './vault.js';
 
+const SEALED_BY_ANOTHER_KEY =
+  'Its secret was encrypted with another key. Add that to DOORBUSTER_ENCRYPTION_KEY, or rotate the secret';
 const SECRET_PREFIX = 'whsec_';
 const TIMEOUT_MS = 15_000;
 const MAX_REPLY_BYTES = 65_536;
@@ -25,12 +28,15 @@ export class WebhookSink implements Sink {
   readonly batch = 1;
   readonly #agent = new Agent({ connect: { lookup: guardedLookup } });
 
-  constructor(private readonly clock: () => number) {}
+  constructor(
+    private readonly clock: () => number,
+    private readonly vault: Vault,
+  ) {}
 
-  async send([event]: Event[], { url, secret, oldSecret }: Destination, stop: AbortSignal): Promise<void> {
+  async send([event]: Event[], webhook: Destination, stop: AbortSignal): Promise<void> {
     const now = this.clock();
     const [id, timestamp, body] = [event?.id, String(Math.floor(now / 1000)), JSON.stringify(event)];
-    const secrets = oldSecret && oldSecret.until > now ? [secret, oldSecret.secret] : [secret];
+    const secrets = this.#secretsOf(webhook, now);
     const headers = {
       'content-type': 'application/json',
       'user-agent': 'Doorbuster',
@@ -45,7 +51,7 @@ export class WebhookSink implements Sink {
     const timer = setTimeout(abort, TIMEOUT_MS);
     stop.addEventListener('abort', abort);
     try {
-      const reply = await request(url, {
+      const reply = await request(webhook.url, {
         method: 'POST',
         headers,
         body,
@@ -67,5 +73,12 @@ export class WebhookSink implements Sink {
 
   close(): Promise<void> {
     return this.#agent.destroy();
+  }
+
+  #secretsOf({ id, secret, oldSecret }: Destination, now: number): string[] {
+    const current = this.vault.open(secret, id);
+    if (!current) throw new Error(SEALED_BY_ANOTHER_KEY);
+    const old = oldSecret && oldSecret.until > now && this.vault.open(oldSecret.secret, id);
+    return old ? [current, old] : [current];
   }
 }

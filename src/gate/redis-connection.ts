@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Cluster, Redis, type RedisOptions } from 'ioredis';
 
 export type Connection = Redis | Cluster;
@@ -35,11 +36,14 @@ function seedsOf(url: URL, usualPort: number): { host: string; port: number }[] 
   });
 }
 
+/** ioredis sends no name by itself, and a proxy in front of many servers picks by it. */
+const tlsFor = (host = '') => (isIP(host.replace(/^\[|\]$/g, '')) ? {} : { servername: host });
+
 function clientFor(text: string, isReady: () => boolean): Connection {
   const url = new URL(text);
   const [base, topology] = url.protocol.slice(0, -1).split('+');
-  if (!topology) return new Redis(text, PRIMARY);
   const tls = base === 'rediss' ? {} : undefined;
+  if (!topology) return new Redis(text, { ...PRIMARY, ...(tls && { tls: tlsFor(url.hostname) }) });
   const login = {
     username: decodeURIComponent(url.username) || undefined,
     password: decodeURIComponent(url.password) || undefined,
@@ -47,7 +51,7 @@ function clientFor(text: string, isReady: () => boolean): Connection {
   };
 
   if (topology === 'cluster') {
-    return new Cluster(seedsOf(url, REDIS_PORT), {
+    const cluster = new Cluster(seedsOf(url, REDIS_PORT), {
       redisOptions: { ...EVERY_SERVER, ...login },
       lazyConnect: true,
       enableOfflineQueue: false,
@@ -59,6 +63,9 @@ function clientFor(text: string, isReady: () => boolean): Connection {
       // A certificate is for the name, and not for the address behind it.
       ...(tls && { dnsLookup: (name, done) => done(null, name) }),
     });
+    // Each node has a name of its own, and has not yet connected when it is added.
+    if (tls) cluster.on('+node', ({ options }: Redis) => Object.assign(options, { tls: tlsFor(options.host) }));
+    return cluster;
   }
 
   const name = decodeURIComponent(url.pathname.slice(1));
@@ -138,8 +145,9 @@ export function objectToServer(info: Info, isCluster: boolean): string | undefin
   const mode = info('redis_mode') ?? info('server_mode');
   if (mode === 'sentinel') return 'It is a sentinel. Write its URL as redis+sentinel://host:26379/name';
   if (mode === 'cluster' && !isCluster) return 'It is a node of a cluster. Write its URL as redis+cluster://…';
-  if (policy !== 'noeviction')
-    return `Its maxmemory-policy is ${policy}, which can evict part of a sale. Set it to noeviction`;
+  // Only the keys that count rates have a time to live.
+  if (policy !== 'noeviction' && !policy?.startsWith('volatile-'))
+    return `Its maxmemory-policy is ${policy}, which can evict part of a sale. Set it to noeviction or volatile-lru`;
   return undefined;
 }
 

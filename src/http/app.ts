@@ -1,20 +1,24 @@
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import cors from '@fastify/cors';
 import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply } from 'fastify';
-import { Refusal } from '../domain/refusal.js';
+import { Refusal, UNAVAILABLE } from '../domain/refusal.js';
 import type { Engine } from '../engine/engine.js';
 import type { Events } from '../events/events.js';
 import type { Payments } from '../payments/payments.js';
 import type { Sandbox } from '../payments/providers/sandbox.js';
 import type { Monitor } from '../runtime/monitor.js';
-import { acceptFirst } from './accept-first.js';
 import { requireAdmin, requireBuyer } from './auth.js';
 import type { BuyerTokens } from './buyer-tokens.js';
+import { Cors } from './front/cors.js';
+import { createFront, type Front } from './front/front.js';
+import { PageFiles } from './front/page-files.js';
+import { Replies } from './front/replies.js';
+import { UnsentReplies } from './front/slow-readers.js';
 import type { HandOffs } from './hand-offs.js';
 import { MAX_BODY_BYTES, parseJsonBody } from './json-body.js';
 import { describeApi } from './openapi.js';
+import { prefixOf } from './pages.js';
 import { problemOf, RequestError, sendProblem, setProblemHead, tooLarge } from './problems.js';
 import { PurchaseHandler } from './purchase-handler.js';
+import { type RequestLog, requestLog } from './request-log.js';
 import { Router } from './router.js';
 import { adminEventRoutes } from './routes/admin-events.js';
 import { exportRoutes } from './routes/admin-exports.js';
@@ -52,13 +56,6 @@ export interface AppOptions {
   publicUrl?: string | undefined;
 }
 
-const TIMEOUTS = {
-  headersTimeout: 15_000,
-  requestTimeout: 30_000,
-  connectionsCheckingInterval: 5000,
-  // Longer than the minute for which balancers keep an idle connection, so that it is they who close it.
-  keepAliveTimeout: 72_000,
-};
 const BUGS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor): Refusal {
@@ -72,18 +69,11 @@ function refusalFor(error: FastifyError, reply: FastifyReply, monitor: Monitor):
   return new Refusal(BUGS.some((bug) => error instanceof bug) ? 'internal_error' : 'unavailable');
 }
 
-type Shortcut = (request: IncomingMessage, response: ServerResponse) => boolean;
-
-function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): FastifyInstance {
+function createApi(monitor: Monitor, front: Front, log?: RequestLog, trustProxy?: string): FastifyInstance {
   const api = Fastify({
     trustProxy,
     bodyLimit: MAX_BODY_BYTES,
-    serverFactory(route) {
-      const server = createServer(TIMEOUTS);
-      acceptFirst(server, (request, response) => shortcut(request, response) || route(request, response));
-      return server;
-    },
-
+    serverFactory: (route) => createFront(front, route),
     frameworkErrors: (error, _request, reply) =>
       sendProblem(reply as FastifyReply, new Refusal('invalid_request', error.message)),
   });
@@ -109,11 +99,13 @@ function createApi(monitor: Monitor, shortcut: Shortcut, trustProxy?: string): F
     setProblemHead(reply, payload);
     done(null, problemOf(payload));
   });
-  if (monitor.log.isLevelEnabled('debug')) {
-    api.addHook('onResponse', async ({ method, routeOptions, ip }, { statusCode }) =>
-      monitor.log.debug({ method, route: routeOptions.url, ip, statusCode }, 'answered'),
-    );
-  }
+  const unsent = new UnsentReplies();
+  api.addHook('onSend', (_request, reply, payload, done) => {
+    if (reply.raw.destroyed || unsent.admit(reply.raw, payload)) return done();
+    setProblemHead(reply, UNAVAILABLE).removeHeader('etag').header('cache-control', 'no-store');
+    done(null, JSON.stringify(problemOf(UNAVAILABLE)));
+  });
+  if (log) api.addHook('onResponse', async (request, reply) => log(reply.raw, request.routeOptions.url));
   return api;
 }
 
@@ -130,29 +122,23 @@ function eitherOf(first: BuyerTokens, second: BuyerTokens): Pick<BuyerTokens, 'v
 export async function buildApp(engine: Engine, options: AppOptions): Promise<FastifyInstance> {
   const { tokens, demoTokens, corsOrigins, payments, sandbox, publicUrl, loginUrl } = options;
   const buyers = demoTokens ? eitherOf(demoTokens, tokens) : tokens;
-  const purchases = new PurchaseHandler(engine, buyers, options.maxRate);
-  // Fastify logs requests and adds the CORS headers.
-  const mayBypass = engine.role !== 'worker' && !engine.monitor.log.isLevelEnabled('debug');
-  const shortcut: Shortcut = (request, response) =>
-    mayBypass && !(corsOrigins.length > 0 && request.headers.origin) && takePurchase(purchases, request, response);
-  const api = createApi(engine.monitor, shortcut, options.trustProxy);
-  const router = new Router(api, { buyer: requireBuyer(buyers), admin: requireAdmin(options.adminToken) });
+  const prefix = prefixOf(publicUrl);
+  const log = requestLog(engine.monitor.log, options.trustProxy);
+  const replies = new Replies(new Cors(corsOrigins), log);
+  const purchases = new PurchaseHandler(engine, buyers, { maxRate: options.maxRate, replies, prefix });
+  const pages = engine.role === 'worker' ? undefined : new PageFiles(replies, demoTokens !== undefined);
+  const take: Front['take'] = (request, response) =>
+    pages !== undefined && (takePurchase(purchases, request, response) || pages.take(request, response));
+  const api = createApi(engine.monitor, { replies, prefix, take }, log, options.trustProxy);
+  const router = new Router(api, { buyer: requireBuyer(buyers), admin: requireAdmin(options.adminToken) }, prefix);
   if (engine.role === 'worker') {
     operationRoutes(router, engine);
     return api;
   }
 
-  if (corsOrigins.length > 0) {
-    await api.register(cors, {
-      origin: corsOrigins,
-      methods: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
-      exposedHeaders: ['Location', 'Retry-After', 'ETag', 'Preference-Applied'],
-      maxAge: 7200,
-    });
-  }
   await describeApi(api, options.version, publicUrl);
   const { subjectClaim } = tokens;
-  await pageRoutes(router, { loginUrl: loginUrl ?? null, demo: demoTokens !== undefined, subjectClaim });
+  pageRoutes(router, { loginUrl: loginUrl ?? null, demo: demoTokens !== undefined, subjectClaim });
 
   operationRoutes(router, engine);
   publicSaleRoutes(router, engine, payments.providers);

@@ -102,7 +102,11 @@ export class BuyerTokens {
     if (exp <= now) return refuse('it has expired');
     if (typeof nbf !== 'number' || nbf > now + EARLY_SECONDS) return refuse('it is not active yet');
     if (issuer && iss !== issuer) return refuse(`its iss claim must be ${issuer}`);
-    if (audience && ![aud].flat().includes(audience)) return refuse(`its aud claim must include ${audience}`);
+    if (!audience && aud != null) return refuse('it has an aud claim, so --jwt-audience must name one of those');
+    // Cognito's access tokens and Clerk's have no `aud`, and name whom they are for in these.
+    if (audience && ![aud ?? claims.client_id ?? claims.azp].flat().includes(audience)) {
+      return refuse(`its aud claim must include ${audience}`);
+    }
 
     const buyerId = typeof subject === 'number' ? digitsOf(json, subjectClaim) : subject;
     if (typeof buyerId === 'string' && isBuyerId(buyerId)) return buyerId;

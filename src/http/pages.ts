@@ -4,3 +4,6 @@ import { fileURLToPath } from 'node:url';
 export function pagesFolder(name: 'shop' | 'console' | 'demo'): string {
   return fileURLToPath(new URL(`../../dist/web/${name}`, import.meta.url));
 }
+
+/** The path under which a proxy serves all this, such as `/sale`, or ''. */
+export const prefixOf = (publicUrl?: string) => (publicUrl ? new URL(publicUrl).pathname.replace(/\/+$/, '') : '');

@@ -4,7 +4,7 @@ import { PROBLEMS } from '../contract/problems.js';
 import type { Mistake, Problem } from '../contract/types.js';
 import { Refusal, type RefusalCode } from '../domain/refusal.js';
 import { ASK_AGAIN_SECONDS } from '../domain/turn.js';
-import { sendSoon } from './replies.js';
+import type { Replies } from './front/replies.js';
 
 export const tooLarge = (limitBytes: number) => `The body is over the limit of ${limitBytes} bytes.`;
 
@@ -65,10 +65,10 @@ function prepare(refusal: Refusal) {
 const PREPARED = new Map((Object.keys(PROBLEMS) as RefusalCode[]).map((code) => [code, prepare(new Refusal(code))]));
 
 /** For a response that Fastify does not own. */
-export function writeProblem(response: ServerResponse, refusal: Refusal): void {
+export function writeProblem(replies: Replies, response: ServerResponse, refusal: Refusal): void {
   const isUsual = refusal.detail === undefined && refusal.reason === undefined;
   const { status, headers, body } = (isUsual && PREPARED.get(refusal.code)) || prepare(refusal);
-  sendSoon(response, status, headers, body);
+  replies.send(response, status, headers, body);
 }
 
 /** Goes on with the value, or passes a refusal through. A route that returns a refusal answers with its problem. */

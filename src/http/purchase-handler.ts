@@ -5,11 +5,11 @@ import { isShown, type Sale } from '../domain/sale.js';
 import type { Answer } from '../engine/buying/purchase.js';
 import type { Engine } from '../engine/engine.js';
 import type { BuyerTokens } from './buyer-tokens.js';
+import { Replies } from './front/replies.js';
 import { bearerToken, idempotencyKey, preferredWaitMs, prefersAsync } from './headers.js';
 import { parseJsonBody } from './json-body.js';
 import { type RequestError, tooLarge, writeProblem } from './problems.js';
 import { repeatingJson } from './repeating-json.js';
-import { sendSoon } from './replies.js';
 import { TokenBucket } from './token-bucket.js';
 import { bodyReader } from './validation.js';
 import { viewOrder } from './views/order.js';
@@ -38,12 +38,20 @@ interface Call {
  */
 export class PurchaseHandler {
   readonly #bucket: TokenBucket | undefined;
+  readonly #replies: Replies;
+  readonly #prefix: string;
 
   constructor(
     private readonly engine: Pick<Engine, 'activity' | 'buying' | 'catalog' | 'monitor'>,
     private readonly tokens: Pick<BuyerTokens, 'verify'>,
-    maxRate?: number,
+    {
+      maxRate,
+      replies = new Replies(),
+      prefix = '',
+    }: { maxRate?: number | undefined; replies?: Replies; prefix?: string } = {},
   ) {
+    this.#replies = replies;
+    this.#prefix = prefix;
     this.#bucket = maxRate === undefined ? undefined : new TokenBucket(maxRate);
   }
 
@@ -141,7 +149,7 @@ export class PurchaseHandler {
     const { kind, order } = answer;
     this.engine.monitor.answered(kind);
     const body = writeJson(viewOrder(order));
-    const location = `/v1/sales/${order.saleId}/orders/${order.id}`;
+    const location = `${this.#prefix}/v1/sales/${order.saleId}/orders/${order.id}`;
     const headers = [
       'content-type',
       JSON_TYPE,
@@ -151,12 +159,12 @@ export class PurchaseHandler {
       location,
     ];
     if (kind === 'queued' && prefersAsync(request)) headers.push('preference-applied', 'respond-async');
-    sendSoon(response, STATUSES[kind], headers, body);
+    this.#replies.send(response, STATUSES[kind], headers, body);
   }
 
   #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, refusal: Refusal): void {
     this.engine.monitor.answered(refusal.code);
     this.engine.activity.refused(saleId, refusal.code);
-    writeProblem(response, refusal);
+    writeProblem(this.#replies, response, refusal);
   }
 }

@@ -62,6 +62,8 @@ export class Router {
   constructor(
     readonly api: FastifyInstance,
     readonly guards: Guards,
+    /** Goes before each path that a reply names. */
+    readonly prefix: string,
   ) {}
 
   add<Id extends OperationId>(id: Id, handler: Handler<NoInfer<Id>>, options: Options = {}): void {
@@ -79,6 +81,6 @@ export class Router {
 
   /** For routes that read their bodies in a way of their own. */
   async apart(addRoutes: (router: Router) => void): Promise<void> {
-    await this.api.register(async (scope) => addRoutes(new Router(scope, this.guards)));
+    await this.api.register(async (scope) => addRoutes(new Router(scope, this.guards, this.prefix)));
   }
 }

@@ -1,15 +1,16 @@
-import { CompiledQuery } from 'kysely';
+import { CompiledQuery, sql } from 'kysely';
 import type { Refusal } from '../domain/refusal.js';
 import type { NewSale } from '../domain/sale.js';
 import { type AfterCommit, CommitQueue } from './commit/queue.js';
 import { CrowdReads } from './crowd-reads.js';
-import type { Dialect } from './dialects/dialect.js';
+import type { Dialect, Fault } from './dialects/dialect.js';
 import { Destinations } from './feed/destinations.js';
 import { Feed } from './feed/feed.js';
 import { Finance } from './finance.js';
 import { Errands } from './payments/errands.js';
 import { Reads } from './reads.js';
 import { madeBy } from './requests.js';
+import { retrying } from './retrying.js';
 import { createSales } from './sales/create-sales.js';
 import { Groups } from './sales/groups.js';
 import type { Committed } from './sales/locked-sale.js';
@@ -63,9 +64,26 @@ export class Ledger {
     return madeBy(this.dialect.db, key);
   }
 
-  /** Whether a write failed over one of its values, so that trying it again unchanged cannot help. */
-  isDataFault(error: unknown): boolean {
-    return this.dialect.faultOf(error) === 'data';
+  faultOf(error: unknown): Fault | undefined {
+    return this.dialect.faultOf(error);
+  }
+
+  /** Tries a write that changes nothing, and so costs no sync. */
+  async takesWrites(): Promise<boolean> {
+    try {
+      await retrying(this.dialect, () =>
+        sql`update doorbuster_migrations set name = name where name = ''`.execute(this.dialect.db),
+      );
+      return true;
+    } catch (error) {
+      if (this.faultOf(error) !== 'read_only') throw error;
+      return false;
+    }
+  }
+
+  /** Afterwards, what has been erased is in none of SQLite's files. A server's files are its own matter. */
+  async scrub(): Promise<void> {
+    await this.dialect.scrub?.();
   }
 
   close(): Promise<void> {

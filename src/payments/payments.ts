@@ -40,13 +40,13 @@ export class Payments {
       ['provider', 'kind'],
       async (gauge) => {
         for (const { provider, due, stuck } of await ledger.errands.refundsOwed()) {
-          gauge.set({ provider, kind: 'due' }, due);
-          gauge.set({ provider, kind: 'stuck' }, stuck);
+          gauge.add({ provider, kind: 'due' }, due);
+          gauge.add({ provider, kind: 'stuck' }, stuck);
         }
       },
     );
     monitor.gauge('doorbuster_waiting_to_pay', 'Winners in the queue for a way to pay', ['provider'], async (gauge) => {
-      for (const { provider, waiting } of await ledger.errands.turnsWaiting()) gauge.set({ provider }, waiting);
+      for (const { provider, waiting } of await ledger.errands.turnsWaiting()) gauge.add({ provider }, waiting);
     });
   }
 

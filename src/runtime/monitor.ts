@@ -5,6 +5,14 @@ import { withDeadline } from './deadline.js';
 const QUIET_MS = 5000;
 const GAUGE_WAIT_MS = 1000;
 
+type Labels = Record<string, string>;
+
+/** What one read of a gauge has found. */
+export interface Readings {
+  /** Values with the same labels are added up. */
+  add(labels: Labels, value: number): void;
+}
+
 /** The instance's log and metrics. */
 export class Monitor {
   readonly registry = new Registry();
@@ -27,6 +35,13 @@ export class Monitor {
   readonly gateResets = this.counter('doorbuster_gate_resets_total', 'Shards dropped as damaged or out of step');
   readonly gateLoads = this.counter('doorbuster_gate_loads_total', 'Shards loaded from the journal');
   readonly #faults = this.counter('doorbuster_faults_total', 'Failed calls, by the job that made them', ['job']);
+  readonly #gaugeFailures = this.counter(
+    'doorbuster_gauge_failures_total',
+    'Reads of a gauge that failed, after which it keeps its last values',
+    ['gauge'],
+  );
+  /** Told of every fault. */
+  onFault: (error: unknown) => void = () => {};
 
   constructor(readonly log: Logger) {
     const answers = this.#answers;
@@ -58,6 +73,7 @@ export class Monitor {
   /** Counts every fault, and logs one for each job every few seconds, so that an outage does not flood the log. */
   fault(job: string, error: unknown): void {
     this.#faults.inc({ job });
+    this.onFault(error);
     const now = performance.now();
     if (now - (this.#loggedAt.get(job) ?? -Infinity) < QUIET_MS) return;
     this.#loggedAt.set(job, now);
@@ -69,18 +85,24 @@ export class Monitor {
   }
 
   /** A gauge that is read afresh for each scrape. One with labels reads what all processes share, so is not added up. */
-  gauge(name: string, help: string, labelNames: string[], read: (gauge: Gauge) => void | Promise<void>): void {
-    new Gauge({
-      name,
-      help,
-      labelNames,
-      registers: [this.registry],
-      aggregator: labelNames.length > 0 ? 'max' : 'sum',
-      collect() {
-        this.reset();
+  gauge(name: string, help: string, labelNames: string[], read: (readings: Readings) => void | Promise<void>): void {
+    const collect = async () => {
+      const found: [Labels, number][] = [];
+      const reading = async () => read({ add: (labels, value) => found.push([labels, value]) });
+      try {
         // The other metrics matter most when the server that this one asks is away.
-        return withDeadline(Promise.resolve(read(this)), GAUGE_WAIT_MS, name).catch(() => {});
-      },
-    });
+        await withDeadline(reading(), GAUGE_WAIT_MS, name);
+      } catch (error) {
+        // Its last values stand, so that no alert is cleared.
+        this.#gaugeFailures.inc({ gauge: name });
+        this.fault('metrics', error);
+        return;
+      }
+      gauge.reset();
+      for (const [labels, value] of found) gauge.inc(labels, value);
+    };
+    const aggregator = labelNames.length > 0 ? 'max' : 'sum';
+    const gauge: Gauge = new Gauge({ name, help, labelNames, registers: [this.registry], aggregator, collect });
+    this.#gaugeFailures.inc({ gauge: name }, 0);
   }
 }

@@ -39,7 +39,9 @@ export async function startDelivery(engine: Engine, events: Events, brokers: Bro
   const locks = rowLocks(ledger.database, { watchdogLeaseMs: LEASE_MS });
   const dispatcher = new Dispatcher({ ledger, clock, monitor, locks, view: viewEvent }, ({ kind, id }) => {
     const broker = brokers.get(id);
-    return kind === 'webhook' ? new WebhookSink(() => clock.now()) : broker && new BrokerSink(broker.connect, source);
+    return kind === 'webhook'
+      ? new WebhookSink(() => clock.now(), events.vault)
+      : broker && new BrokerSink(broker.connect, source);
   });
   engine.repeat('events', DISPATCH_PAUSE_MS, dispatcher);
 }

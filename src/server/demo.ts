@@ -54,7 +54,6 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
       groupId: 'shirt',
       title: `Club shirt, ${size}`,
       unit: size,
-      imageUrl: '/demo/shirt.svg',
       stock: [1, 12, 8][i] as number,
       price: yuan(49),
       listPrice: yuan(199),
@@ -64,15 +63,14 @@ function sampleSales(now: number): (SaleDraft & { id: string })[] {
 }
 
 /** Only the first start makes them. Later ones find the demo as it was left. */
-export async function createSampleSales({
-  catalog,
-  clock,
-  sales,
-  groups,
-}: Pick<Engine, 'catalog' | 'clock' | 'sales' | 'groups'>): Promise<void> {
+export async function createSampleSales(
+  { catalog, clock, sales, groups }: Pick<Engine, 'catalog' | 'clock' | 'sales' | 'groups'>,
+  prefix: string,
+): Promise<void> {
   await groups.create({ id: 'shirt', title: 'Club shirt' });
   for (const draft of sampleSales(clock.now())) {
-    if (!catalog.get(draft.id)) await sales.create({ imageUrl: `/demo/${draft.id}.svg`, ...draft });
+    if (!catalog.get(draft.id))
+      await sales.create({ ...draft, imageUrl: `${prefix}/demo/${draft.groupId ?? draft.id}.svg` });
   }
 }
 

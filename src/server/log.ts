@@ -1,4 +1,4 @@
-import { type Logger, pino } from 'pino';
+import { destination, type Logger, pino } from 'pino';
 
 /** Drivers hang the failed command on their errors, with its password or a buyer's data. Only these fields are safe. */
 function serializeError(error: unknown): unknown {
@@ -10,10 +10,16 @@ function serializeError(error: unknown): unknown {
 
 /** JSON lines on standard output. */
 export function createLog(level: string): Logger {
-  return pino({
-    level,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-    serializers: { err: serializeError },
-  });
+  // With a line for each request, lines are written together, in pieces that a pipe keeps whole.
+  const output = destination(level === 'debug' ? { sync: true, minLength: 3500, periodicFlush: 100 } : { sync: true });
+  process.once('exit', () => output.flushSync());
+  return pino(
+    {
+      level,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      serializers: { err: serializeError },
+    },
+    output,
+  );
 }

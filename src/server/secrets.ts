@@ -5,6 +5,7 @@ import { causeOf, Failure } from './failure.js';
 
 export const ADMIN_TOKEN = { variable: 'DOORBUSTER_ADMIN_TOKEN', file: 'admin-token' };
 export const JWT_SECRET = { variable: 'DOORBUSTER_JWT_SECRET', file: 'jwt-secret' };
+export const ENCRYPTION_KEY = 'DOORBUSTER_ENCRYPTION_KEY';
 
 /** White space around the secret, such as the line break that an editor adds, is not part of it. */
 export function readSecretFile(path: string, name: string): string {

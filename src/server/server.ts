@@ -1,12 +1,15 @@
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { join } from 'node:path';
 import type { FastifyInstance } from 'fastify';
 import type { Logger } from 'pino';
 import { Engine } from '../engine/engine.js';
 import { Events } from '../events/events.js';
+import { Vault } from '../events/vault.js';
 import { buildApp } from '../http/app.js';
 import { BuyerTokens } from '../http/buyer-tokens.js';
 import { HandOffs } from '../http/hand-offs.js';
 import { Jwks } from '../http/jwks.js';
+import { prefixOf } from '../http/pages.js';
 import { shutDown } from '../http/shutdown.js';
 import { Payments } from '../payments/payments.js';
 import { Sandbox } from '../payments/providers/sandbox.js';
@@ -19,7 +22,7 @@ import { createSampleSales, demoSecret } from './demo.js';
 import { causeOf, Failure } from './failure.js';
 import { openProviders } from './payment-settings.js';
 import { ADMIN_TOKEN, JWT_SECRET, storedSecret } from './secrets.js';
-import type { Settings } from './settings.js';
+import { checkAdminToken, type Settings } from './settings.js';
 import { VERSION } from './version.js';
 
 /** The system lowers it to its own limit, which on Linux is net.core.somaxconn. */
@@ -51,7 +54,8 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   const brokers = await loadBrokers(settings.broker);
   const folder = demo ? demoFolder(settings.data) : settings.data;
   if (!(database && settings.adminToken && settings.jwtSecret)) defer(await lockDataFolder(folder));
-  const adminToken = settings.adminToken ?? storedSecret(folder, ADMIN_TOKEN);
+  const adminToken =
+    settings.adminToken ?? checkAdminToken(storedSecret(folder, ADMIN_TOKEN), join(folder, ADMIN_TOKEN.file));
   const secret = settings.jwtSecret ?? storedSecret(folder, JWT_SECRET);
 
   const monitor = new Monitor(log);
@@ -75,9 +79,12 @@ async function assemble(settings: Settings, log: Logger, defer: Defer): Promise<
   await engine.start();
   const payments = await Payments.create(engine, providers, settings.publicUrl);
   payments.start();
-  const events = new Events(engine);
+  const events = new Events(engine, new Vault([...(settings.encryptionKeys ?? []), secret]));
+  await events.sealSecrets();
+  // Of those secrets, and of details that were erased just before a crash.
+  await ledger.scrub().catch((error) => monitor.fault('scrub', error));
   await startDelivery(engine, events, brokers);
-  if (demo) await createSampleSales(engine);
+  if (demo) await createSampleSales(engine, prefixOf(settings.publicUrl));
 
   const { jwksUrl, jwtIssuer: issuer, jwtAudience: audience, jwtSubjectClaim: subjectClaim } = settings;
   const jwks = jwksUrl ? new Jwks(jwksUrl, (error) => monitor.fault('jwks', error)) : undefined;

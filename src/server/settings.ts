@@ -1,10 +1,12 @@
 import type { Role } from '../engine/roles.js';
 import { Failure } from './failure.js';
 import { type PaymentSettings, readPaymentSettings } from './payment-settings.js';
-import { ADMIN_TOKEN, givenSecret, JWT_SECRET } from './secrets.js';
+import { ADMIN_TOKEN, ENCRYPTION_KEY, givenSecret, JWT_SECRET } from './secrets.js';
 import { brokerUrls, databaseUrl, redisUrl } from './urls.js';
 
-const MIN_JWT_SECRET_BYTES = 32;
+const MIN_SECRET_BYTES = 32;
+const MIN_ADMIN_TOKEN_LENGTH = 20;
+const ADVICE = 'Try: openssl rand -hex 32';
 
 export interface ServeFlags {
   host: string;
@@ -34,7 +36,27 @@ export interface ServeFlags {
 export interface Settings extends ServeFlags {
   adminToken?: string | undefined;
   jwtSecret?: string | undefined;
+  /** The first seals, and any opens. */
+  encryptionKeys?: string[] | undefined;
   payments?: PaymentSettings;
+}
+
+/** `source` is the variable or the file that it came from. */
+export function checkAdminToken(token: string, source: string): string {
+  if (!/^[!-~]([ -~]*[!-~])?$/.test(token)) {
+    throw new Failure(`${source} travels in a header, so it must be one line of plain ASCII.`);
+  }
+  if (token.length < MIN_ADMIN_TOKEN_LENGTH || new Set(token).size < 5) {
+    throw new Failure(
+      `${source} could be guessed. It needs ${MIN_ADMIN_TOKEN_LENGTH} random characters or more. ${ADVICE}`,
+    );
+  }
+  return token;
+}
+
+function checkSecret(secret: string, variable: string): void {
+  if (Buffer.byteLength(secret) >= MIN_SECRET_BYTES) return;
+  throw new Failure(`${variable} must be ${MIN_SECRET_BYTES} bytes or more. ${ADVICE}`);
 }
 
 /** The servers' URLs hold passwords, so they have `_FILE` twins like the secrets. */
@@ -56,15 +78,11 @@ export function readSettings(flags: ServeFlags): Settings {
   const broker = brokerFile ? brokerUrls(brokerFile) : flags.broker;
   const adminToken = givenSecret(ADMIN_TOKEN.variable);
   const jwtSecret = givenSecret(JWT_SECRET.variable);
+  const encryptionKeys = givenSecret(ENCRYPTION_KEY)?.trim().split(/\s+/);
 
-  if (adminToken && !/^[!-~]([ -~]*[!-~])?$/.test(adminToken)) {
-    throw new Failure(`${ADMIN_TOKEN.variable} travels in a header, so it must be one line of plain ASCII.`);
-  }
-  if (jwtSecret && Buffer.byteLength(jwtSecret) < MIN_JWT_SECRET_BYTES) {
-    throw new Failure(
-      `${JWT_SECRET.variable} must be ${MIN_JWT_SECRET_BYTES} bytes or more. Try: openssl rand -hex 32`,
-    );
-  }
+  if (adminToken) checkAdminToken(adminToken, ADMIN_TOKEN.variable);
+  if (jwtSecret) checkSecret(jwtSecret, JWT_SECRET.variable);
+  for (const key of encryptionKeys ?? []) checkSecret(key, ENCRYPTION_KEY);
   if (flags.jwksUrl && !(flags.jwtIssuer && flags.jwtAudience)) {
     throw new Failure(
       '--jwks-url needs --jwt-issuer and --jwt-audience, or tokens meant for other services would pass.',
@@ -101,6 +119,7 @@ export function readSettings(flags: ServeFlags): Settings {
     broker,
     adminToken,
     jwtSecret,
+    encryptionKeys,
     payments,
     publicUrl: flags.publicUrl?.replace(/\/+$/, ''),
   };

@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { digestKey } from '../../src/domain/ids.js';
 import type { Claim } from '../../src/domain/order.js';
 import type { Sale } from '../../src/domain/sale.js';
@@ -38,6 +38,27 @@ describe.skipIf(!canScaleOut)('the engine, a step at a time', () => {
   afterEach(async () => {
     await rig.stop();
     await Promise.all([gate.close(), ledger.close()]);
+  });
+
+  it('lets the gate of an idle sale go, and has it back for the next purchase', async () => {
+    const sale = await rig.open(2);
+    await rig.click(sale, 'ada');
+    await rig.write(sale);
+    const time = vi.spyOn(rig.clock, 'now');
+    async function statusAfter(minutes: number) {
+      time.mockReturnValue(Date.now() + minutes * 60_000);
+      await rig.sweep.pass();
+      return (await gate.state(shardFor(sale, ''))).status;
+    }
+    expect([await statusAfter(29), await statusAfter(31), await statusAfter(62), await statusAfter(63)]).toEqual([
+      'open',
+      'open',
+      'empty',
+      'empty',
+    ]);
+    const idle = rig.catalog.get(sale.id) as Sale;
+    expect([await rig.click(idle, 'ada'), await statusAfter(64)]).toEqual([['limit_reached'], 'open']);
+    expect([await statusAfter(95), (await rig.click(idle, 'bo'))[0]]).toEqual(['empty', 'queued']);
   });
 
   const shardOf = (sale: Sale) => shardFor(sale, 'a');

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Server } from 'node:http';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { acceptFirst } from '../../src/http/accept-first.js';
+import { acceptFirst } from '../../src/http/front/accept-first.js';
 
 it.each([
   ['until connections stop coming', 1, 30, 31],
@@ -14,13 +14,13 @@ it.each([
   onTestFinished(() => clock.mockRestore());
   const server = new EventEmitter();
   let answeredAt: number | undefined;
-  acceptFirst(server as Server, () => {
+  const { take } = acceptFirst(server as Server, () => {
     answeredAt = now;
   });
 
   for (let turn = 0; answeredAt === undefined; turn++) {
     if (turn < connections) server.emit('connection');
-    if (turn === 0) server.emit('request');
+    if (turn === 0) take({} as never, {} as never);
     now += turnMs;
     await nextTurn();
   }

@@ -12,6 +12,29 @@ const bearer = (token: string) => ({ authorization: `Bearer ${token}`, prefer: '
 const buyWith = async (shop: Shop, token: string) =>
   shop.send('POST', `/v1/sales/${await shop.createSale()}/orders`, undefined, bearer(token));
 
+describe('with an audience', () => {
+  const shop = useShop(() => ({ jwtAudience: 'ours' }));
+
+  it.each([
+    ['201', { client_id: 'ours', token_use: 'access' }],
+    ['201', { azp: 'ours' }],
+    ['401 unauthorized', { aud: 'billing', azp: 'ours' }],
+    ['401 unauthorized', { client_id: 'theirs' }],
+    ['401 unauthorized', {}],
+  ])('answers %s to a token with %j', async (answer, claims) => {
+    expect(verdict(await buyWith(shop(), signToken({ sub: 'a', exp, ...claims })))).toBe(answer);
+  });
+
+  it('slows guesses of the admin token, and never the right one', async () => {
+    const tryToken = (token: string) => shop().get('/v1/admin/sales', bearer(token));
+    expect(tally(await Promise.all(times(30, (i) => tryToken(`guess-${i}`))))).toEqual({
+      '401 unauthorized': 10,
+      '429 rate_limited': 20,
+    });
+    expect(verdict(await tryToken(ADMIN_TOKEN))).toBe('200');
+  });
+});
+
 describe('buyer tokens', () => {
   const shop = useShop();
 
@@ -32,6 +55,7 @@ describe('buyer tokens', () => {
     ['with half an emoji for a subject', tokenOf('\ud83d'), /sub/],
     ['with a fraction for a subject', signToken({ sub: 1.5, exp }), /sub/],
     ['with a subject in GBK', signToken(Buffer.from(`{"sub":"\xd5\xc5","exp":${exp}}`, 'latin1')), /UTF-8/],
+    ['that is meant for another service', signToken({ sub: 'a', exp, aud: 'billing' }), /--jwt-audience/],
     ["that is the admin's", ADMIN_TOKEN, /malformed/],
   ])('refuses a token %s', async (_name, token, cause) => {
     const reply = await buyWith(shop(), token);

@@ -15,7 +15,7 @@ import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
 import { openDialect } from '../../src/ledger/open.js';
-import { onEachDatabase } from '../support/backends.js';
+import { onEachLedger } from '../support/backends.js';
 import { CNY, times } from '../support/client.js';
 import { granted, newSale } from '../support/fixtures.js';
 
@@ -105,7 +105,7 @@ function commandsOf(run: string, moves: Move[], claims: RecordClaim[]): Command<
   });
 }
 
-onEachDatabase((newAddress) => {
+onEachLedger((newAddress) => {
   let dialect: Dialect;
   let ledger: Ledger;
   let now = 0;

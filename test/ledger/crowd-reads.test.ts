@@ -6,12 +6,12 @@ import type { Order } from '../../src/domain/order.js';
 import type { CommitQueue } from '../../src/ledger/commit/queue.js';
 import type { Ledger } from '../../src/ledger/ledger.js';
 import { openLedger } from '../../src/ledger/open.js';
-import { onEachDatabase } from '../support/backends.js';
+import { onEachLedger } from '../support/backends.js';
 import { times } from '../support/client.js';
 import { AWKWARD_BUYERS, claimOf, granted, newSale } from '../support/fixtures.js';
 import { recordClaims } from '../support/ledger.js';
 
-onEachDatabase((newAddress) => {
+onEachLedger((newAddress) => {
   let ledger: Ledger;
   let queue: CommitQueue;
   beforeAll(async () => {

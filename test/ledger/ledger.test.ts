@@ -13,14 +13,14 @@ import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
 import { type LedgerAddress, openDialect, openLedger } from '../../src/ledger/open.js';
-import { onEachDatabase } from '../support/backends.js';
+import { onEachLedger } from '../support/backends.js';
 import { CNY, times } from '../support/client.js';
 import { AWKWARD_BUYERS, claimOf, granted, newSale } from '../support/fixtures.js';
 import { recordClaims } from '../support/ledger.js';
 
 const NO_GRACE = { ms: 0, providers: [] };
 
-onEachDatabase((newAddress) => {
+onEachLedger((newAddress) => {
   let address: LedgerAddress;
   let dialect: Dialect;
   let ledger: Ledger;

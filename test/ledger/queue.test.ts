@@ -12,7 +12,7 @@ import type { Dialect } from '../../src/ledger/dialects/dialect.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { migrate } from '../../src/ledger/migrations.js';
 import { type LedgerAddress, openDialect } from '../../src/ledger/open.js';
-import { onEachDatabase, onEachSqlServer } from '../support/backends.js';
+import { onEachLedger, onEachSqlServer } from '../support/backends.js';
 import { times } from '../support/client.js';
 import { claimOf, granted, newSale } from '../support/fixtures.js';
 import { holdRows, recordClaims } from '../support/ledger.js';
@@ -55,7 +55,7 @@ function useQueue(newAddress: () => Promise<LedgerAddress>) {
 }
 
 describe('a batch', () =>
-  onEachDatabase((newAddress) => {
+  onEachLedger((newAddress) => {
     const scene = useQueue(newAddress);
     const { open, buy } = scene;
 

@@ -1,3 +1,4 @@
+import { Webhook } from 'standardwebhooks';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { hasRedis, onEachDatabase, onEachSqlServer, useRedis } from '../support/backends.js';
 import { type Client, CNY, type Json, SOUND, tally, times, verdict } from '../support/client.js';
@@ -5,6 +6,7 @@ import { tempFolder } from '../support/daemon.js';
 import { type Instance, startInstance } from '../support/instance.js';
 import { PUBLIC_URL, useStandIns } from '../support/providers/all.js';
 import { buildRelease, hasCommit, RELEASES } from '../support/release.js';
+import { runSql } from '../support/servers.js';
 import { until } from '../support/wait.js';
 import { startWebServer } from '../support/web-server.js';
 
@@ -92,14 +94,15 @@ for (const [version, commit] of Object.entries(RELEASES)) {
           const flags =
             'url' in address ? ['--redis', redis().url, '--database', address.url] : ['--data', tempFolder()];
           const delivered: string[] = [];
-          const receiver = await startWebServer(({ headers }) => {
+          const receiver = await startWebServer(({ headers, body }) => {
+            new Webhook(webhook.secret).verify(body, headers as Record<string, string>);
             delivered.push(String(headers['webhook-id']));
             return { status: 200 };
           });
           onTestFinished(async () => void (await receiver.close()));
 
           const old = await start(flags, released);
-          const webhook = (await old.admin('POST', '/webhooks', { url: receiver.url })).body;
+          const webhook: Json = (await old.admin('POST', '/webhooks', { url: receiver.url })).body;
           const { held, paying, link, confirmed, first } = await fill(old);
           const cursor = (await feedAfter(old, '0')).at(-1).id;
           await until(
@@ -117,6 +120,11 @@ for (const [version, commit] of Object.entries(RELEASES)) {
           await api?.daemon.stop();
           const reader = await start(api ? [...flags, '--role', 'api'] : flags);
           expect(await everything(reader)).toMatchObject(before);
+          if ('url' in address) {
+            expect(
+              await runSql(address.url, "select id from doorbuster_destinations where state like '%whsec_%'"),
+            ).toEqual([]);
+          }
           expect(await reader.metric('doorbuster_gate_resets_total')).toBe(0);
           expect(await reader.all('/refunds')).toMatchObject([
             { provider: 'stripe', amount: CNY(9900), quantity: 1, status: 'done', reason: 'order_refunded' },

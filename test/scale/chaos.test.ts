@@ -39,6 +39,7 @@ describe.skipIf(!hasRedis || !findPostgres())('a short run of chaos', { timeout:
       ['api killed', 'redis wiped', 'buyers hang up'],
       ['lock holder killed'],
       ['database slow'],
+      ['database fails over'],
       ['redis back from an old snapshot', 'database replies cut'],
       ['database killed', 'redis replies cut'],
       ['clocks a minute off'],

@@ -9,7 +9,7 @@ import { startShop } from '../support/in-process.js';
 import { runCli, startInstance } from '../support/instance.js';
 import { describeWith } from '../support/needs.js';
 import { findProgram, ROOT } from '../support/programs.js';
-import { runSql } from '../support/servers.js';
+import { runSql, startRedis } from '../support/servers.js';
 import { sleep, until } from '../support/wait.js';
 
 const deployFile = (name: string) => readFileSync(join(ROOT, 'deploy', name), 'utf8');
@@ -19,7 +19,16 @@ describeWith(NGINX, 'behind nginx', () => {
   const redis = useRedis();
 
   it('serves the page, caches sales and nothing private, and fails no request in a rolling restart', async () => {
-    const args = ['--redis', redis().url, '--database', await anyDatabase()];
+    const args = [
+      '--redis',
+      redis().url,
+      '--database',
+      await anyDatabase(),
+      '--trust-proxy',
+      'loopback',
+      '--log-level',
+      'debug',
+    ];
     const instances = await Promise.all([startInstance(args), startInstance(args)]);
     const [folder, port] = [tempFolder(), await freePort()];
     chmodSync(folder, 0o755);
@@ -55,6 +64,9 @@ describeWith(NGINX, 'behind nginx', () => {
     const saleId = await front.createSale({ stock: 1_000_000 });
     await until(async () => (await front.get(`/v1/sales/${saleId}`)).headers['x-cache'] === 'HIT');
 
+    await front.send('POST', `/v1/sales/${saleId}/orders`, undefined, { 'x-forwarded-for': '203.0.113.7' });
+    await until(() => instances.some(({ daemon }) => daemon.output.includes('"ip":"203.0.113.7"')));
+
     const replies: Reply[] = [];
     let isOn = true;
     const crowd = times(10, async (i) => {
@@ -75,6 +87,17 @@ describeWith(NGINX, 'behind nginx', () => {
       (await front.as(buyerId, 'GET', `/v1/sales/${saleId}/orders`)).body.items.length;
     expect([await own('b0-0'), await own('nobody')]).toEqual([1, 0]);
   });
+});
+
+it('has Compose pass on every variable that does not describe the container itself', async () => {
+  const flags = (await runCli(['serve', '--help'])).stdout.replace(/\s+/g, ' ').match(/DOORBUSTER_\w+/g) ?? [];
+  const source = readFileSync(join(ROOT, 'src/server/payment-settings.ts'), 'utf8');
+  const names = Array.from(source.matchAll(/(?:text|optional|certificates)\(\s*'([A-Z_]+)'/g), (match) => match[1]);
+  const passed = deployFile('compose.yaml');
+  const own = /_(HOST|PORT|DATA|ROLE|DEMO)$/;
+  expect([flags.length > 15, names.length > 15]).toEqual([true, true]);
+  expect(flags.filter((name) => !own.test(name) && !passed.includes(`${name}:`))).toEqual([]);
+  expect(names.filter((name) => !new RegExp(`DOORBUSTER_(ALIPAY|WECHAT|STRIPE)_${name}:`).test(passed))).toEqual([]);
 });
 
 it('has alert rules about metrics that exist', async () => {
@@ -126,6 +149,18 @@ describe.skipIf(!canScaleOut)('doctor', () => {
         levels: { Schema: 'fail', ...durability },
       });
     });
+  });
+
+  it('takes volatile-lru, runs the scripts, leaves no key behind, and finds a server that refuses one', async () => {
+    const own = await startRedis(['--maxmemory-policy', 'volatile-lru']);
+    onTestFinished(async () => void (await own.stop()));
+    expect((await examine('--redis', own.url)).levels).toMatchObject({
+      'Redis version and eviction': 'ok',
+      'Redis scripts': 'ok',
+    });
+    expect(await own.call('info', 'keyspace')).toMatch(/keys=(\d+),expires=\1,/);
+    await own.call('acl', 'setuser', 'default', '-xadd');
+    expect(await examine('--redis', own.url)).toMatchObject({ code: 1, levels: { 'Redis scripts': 'fail' } });
   });
 
   it('finds what is wrong with Redis, and a database that is away, without showing its password', async () => {

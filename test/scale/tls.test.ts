@@ -1,7 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, chownSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { chmodSync, chownSync, readFileSync, writeFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { createServer } from 'node:tls';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { connectRedis } from '../../src/gate/redis-connection.js';
+import { openDialect } from '../../src/ledger/open.js';
 import { anyDatabase, hasRedis } from '../support/backends.js';
 import { Daemon, freePort, tempFolder } from '../support/daemon.js';
 import { startInstance } from '../support/instance.js';
@@ -134,6 +139,68 @@ describe.skipIf(!(hasRedis && findPostgres() && findMariadb() && findProgram('op
       );
     },
   );
+
+  it.each([
+    ['PostgreSQL', 'sslmode', 'sslrootcert', ['prefer', 'require', 'verify-ca', 'verify-full', 'disable']],
+    ['MariaDB', 'ssl-mode', 'ssl-ca', ['PREFERRED', 'REQUIRED', 'VERIFY_CA', 'VERIFY_IDENTITY', 'DISABLED']],
+  ] as const)(
+    "reads each mode as %s's own client does",
+    async (kind, mode, ca, [prefer, require, byAuthority, byName, off]) => {
+      const [files, stranger] = [certificate('db.example'), certificate()];
+      const sql = await SQL[kind](files);
+      onTestFinished(async () => void (await sql.stop()));
+      const { protocol, port } = new URL(sql.url);
+      const outcomeOf = (query: string, login = LOGIN) =>
+        openDialect({ url: `${protocol}//${login}@localhost:${port}/shop?${query}` }).then(
+          (dialect) => dialect.close().then(() => 'connects'),
+          (error) => error.message,
+        );
+      vi.stubEnv('SSL_CERT_FILE', files.cert);
+      onTestFinished(() => void vi.unstubAllEnvs());
+      const outcomes = {
+        '': /connects/,
+        [`${mode}=${prefer}`]: /connects/,
+        [`${mode}=${require}`]: /connects/,
+        [`${mode}=${require}&${ca}=${stranger.cert}`]: /self-signed/,
+        [`${mode}=${byAuthority}&${ca}=${files.cert}`]: /connects/,
+        [`${mode}=${byAuthority}&${ca}=${stranger.cert}`]: /self-signed/,
+        [`${mode}=${byName}&${ca}=${files.cert}`]: /does not match/,
+        [`${mode}=${off}`]: /no encryption|Access denied/,
+        [`${mode}=always`]: /must be one of/,
+        'sslrootcert=system': /does not match/,
+        'sslrootcert=system&sslmode=require': /needs sslmode=verify-full/,
+      };
+      for (const [query, outcome] of Object.entries(outcomes)) expect(await outcomeOf(query), query).toMatch(outcome);
+      expect(await outcomeOf('', 'shop:wrong')).toMatch(/password/);
+    },
+  );
+
+  it('falls back where TLS is only preferred', async () => {
+    const url = await anyDatabase();
+    await (await openDialect({ url: `${url}?sslmode=prefer` })).close();
+    await expect(openDialect({ url: `${url}?sslmode=require` })).rejects.toThrow(/does not support/);
+  });
+
+  it.each(['rediss', 'rediss+cluster'])('names the host to a proxy in front of %s', async (scheme) => {
+    const { cert, key } = certificate();
+    const names: string[] = [];
+    const proxy = createServer({
+      cert: readFileSync(cert),
+      key: readFileSync(key),
+      SNICallback: (name, done) => {
+        names.push(name);
+        done(null);
+      },
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    let connections = 0;
+    proxy.on('connection', () => connections++);
+    await expect(
+      connectRedis(`${scheme}://localhost:${(proxy.address() as AddressInfo).port}`, () => {}),
+    ).rejects.toThrow();
+    expect([connections > 0, names]).toEqual([true, Array(connections).fill('localhost')]);
+  });
 
   it.each(['Sentinel', 'Cluster'] as const)('sells on Redis %s, and says so if it cannot trust it', async (kind) => {
     const files = certificate();

@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, inject, it } from 'vitest';
 import type { LedgerAddress } from '../../src/ledger/open.js';
 import { tempFolder } from './daemon.js';
-import { findRedis } from './programs.js';
-import { createDatabase, type RedisServer, startRedis } from './servers.js';
+import { describeWith, type Need } from './needs.js';
+import { findPgbouncer, findRedis } from './programs.js';
+import { createDatabase, type RedisServer, startPgbouncer, startRedis, type TestServer } from './servers.js';
 
 const servers = inject('sqlServers');
 
@@ -35,4 +36,25 @@ export function useRedis(args: string[] = []): () => RedisServer {
   });
   afterAll(() => server.stop());
   return () => server;
+}
+
+export const PGBOUNCER: Need = {
+  name: 'PgBouncer',
+  apt: 'pgbouncer postgresql',
+  isInstalled: () => Boolean(findPgbouncer() && servers.PostgreSQL),
+};
+
+export const startPooler = (poolSize?: number) => startPgbouncer(String(servers.PostgreSQL), poolSize);
+
+/** As `onEachDatabase`, and through a pooler too. */
+export function onEachLedger(suite: (newAddress: () => Promise<LedgerAddress>) => void): void {
+  onEachDatabase(suite);
+  describeWith(PGBOUNCER, 'through PgBouncer', () => {
+    let pooler: TestServer;
+    beforeAll(async () => {
+      pooler = await startPooler();
+    });
+    afterAll(() => pooler.stop());
+    suite(async () => ({ url: await createDatabase(pooler.url) }));
+  });
 }

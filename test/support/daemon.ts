@@ -40,6 +40,7 @@ export async function freePort(): Promise<number> {
 /** A server process that a test owns, and may kill and start again. */
 export class Daemon {
   output = '';
+  keepsOutput = true;
   #child: ChildProcess | undefined;
   #closed: Promise<unknown[]> = Promise.resolve([]);
 
@@ -66,7 +67,7 @@ export class Daemon {
     const from = this.output.length;
     for (const stream of [child.stdout, child.stderr]) {
       stream?.on('data', (data) => {
-        this.output += data;
+        if (this.keepsOutput) this.output += data;
       });
     }
     await until(() => !this.running || this.isReady(this.output.slice(from)), timeoutMs);

@@ -45,6 +45,7 @@ export function fetchPackage(name: string): void {
 
 export const findRedis = () => findProgram('redis-server', 'valkey-server');
 export const findPostgres = () => findProgram('initdb');
+export const findPgbouncer = () => findProgram('pgbouncer');
 export const findMariadb = () => findProgram('mariadbd');
 export const findChromium = () => findProgram('chromium', 'chromium-browser', 'google-chrome');
 

@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chownSync, realpathSync } from 'node:fs';
+import { chmodSync, chownSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Redis } from 'ioredis';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { Daemon, freePort, tempFolder } from './daemon.js';
-import { findMariadb, findMysql, findPostgres, findRedis } from './programs.js';
+import { findMariadb, findMysql, findPgbouncer, findPostgres, findRedis } from './programs.js';
 
 const run = promisify(execFile);
 const isRoot = process.getuid?.() === 0;
@@ -92,6 +92,35 @@ export async function startPostgres(args: string[] = []): Promise<SqlServer> {
     user,
   ).start();
   return { url, daemon, folder, stop: () => daemon.stop('SIGQUIT') };
+}
+
+/** In transaction mode, before every database of the server. */
+export async function startPgbouncer(serverUrl: string, poolSize = 20): Promise<TestServer> {
+  const [folder, port] = [tempFolder(), await freePort()];
+  chmodSync(folder, 0o755);
+  writeFileSync(
+    join(folder, 'pgbouncer.ini'),
+    `[databases]
+* = host=127.0.0.1 port=${new URL(serverUrl).port} user=postgres
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = ${poolSize}
+server_idle_timeout = 5
+`,
+  );
+  const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
+  const daemon = new Daemon(
+    String(findPgbouncer()),
+    [join(folder, 'pgbouncer.ini')],
+    () => runSql(url, 'select 1'),
+    user,
+  );
+  return { url, daemon: await daemon.start(), stop: () => daemon.stop() };
 }
 
 async function startMysqlKind(program: string, install: [string, string], args: string[]): Promise<SqlServer> {

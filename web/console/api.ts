@@ -47,3 +47,6 @@ export function useAction() {
   }
   return { busy, error, run };
 }
+
+/** Under whatever path the console itself was reached. */
+export const follow = (link: string) => location.assign(`..${link.slice(link.indexOf('/v1/admin/'))}`);

@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import { useState } from 'preact/hooks';
 import type { Args, Total } from '../../src/client/index.js';
 import { type Fields, filledIn, onSubmit } from '../common/forms.js';
-import { admin, useRead } from './api.js';
+import { admin, follow, useRead } from './api.js';
 import { DecimalMark, ORDER_COLUMNS } from './orders.js';
 import { Alert, Choice, type Column, Confirm, Field, money, PagedTable, Table, Title } from './parts.js';
 import { ORDER_COLUMN, PAYMENT_COLUMNS } from './payments.js';
@@ -82,7 +82,7 @@ export function Finance() {
   async function download(fields: Fields) {
     const style = filledIn<Args<'createFinanceExportLink'>>(fields);
     const { path } = await admin().createFinanceExportLink({ ...style, kind, filter, timeZone: zone.value });
-    location.assign(`..${path}`);
+    follow(path);
   }
 
   return (

@@ -35,7 +35,10 @@ export function OrderPage({ orderId }: { orderId: string }) {
         <RefundOrder order={order} reload={reload} />
         {details && (
           <Confirm label="Erase details" act={() => admin().editOrder({ orderId, details: null }).then(reload)}>
-            <p>The buyer's details are deleted for good.</p>
+            <p>
+              The buyer's details are deleted from this order for good. Backups, exports and events that were sent keep
+              their copies.
+            </p>
           </Confirm>
         )}
       </Title>

@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Args, Order } from '../../src/client/index.js';
 import { ORDER_STATUSES } from '../../src/domain/order.js';
 import { type Fields, filledIn, onSubmit } from '../common/forms.js';
-import { admin } from './api.js';
+import { admin, follow } from './api.js';
 import { Choice, type Column, Confirm, Field, money, PagedTable, Tag, Title } from './parts.js';
 import { showTime, zone } from './zone.js';
 
@@ -36,7 +36,7 @@ export function SaleOrders({ saleId }: { saleId: string }) {
   async function download(fields: Fields) {
     const options = filledIn<Args<'createExportLink'>>(fields);
     const { path } = await admin().createExportLink({ ...options, saleId, timeZone: zone.value });
-    location.assign(`..${path}`);
+    follow(path);
   }
   return (
     <>

@@ -8,11 +8,12 @@ import { type Finding, judge } from '../doctor/finding.js';
 import { examineMachine } from '../doctor/machine.js';
 import { DEFAULT_DATA, setting } from '../options.js';
 import { plain, print } from '../output.js';
-import { addServerFlags } from '../serve-flags.js';
+import { addServerFlags, namespaceOption } from '../serve-flags.js';
 
 interface Flags {
   database?: string;
   redis?: string;
+  namespace: string;
   data: string;
   demo?: boolean;
   json?: boolean;
@@ -46,7 +47,7 @@ async function examine(flags: Flags): Promise<Finding[]> {
         "Give the server's --database, --data or --demo, or start it once.",
       ),
     );
-  if (redis) findings.push(...(await unlessAway('Redis', withoutSecrets(redis), examineRedis(redis))));
+  if (redis) findings.push(...(await unlessAway('Redis', withoutSecrets(redis), examineRedis(redis, flags.namespace))));
   return findings;
 }
 
@@ -55,6 +56,7 @@ export function addDoctorCommand(program: Command): void {
     program.command('doctor').description('check this machine, Redis and the database; exits with 1 on a failure'),
   )
     .addOption(setting('--data <dir>', 'where the SQLite file is').default(DEFAULT_DATA))
+    .addOption(namespaceOption())
     .addOption(setting('--demo', "look at the demo's file"))
     .option('--json', 'print JSON instead of a table')
     .action(async (flags: Flags) => {

@@ -1,5 +1,6 @@
 import { connectRedis, type Info, infoOfPrimaries, objectToServer, timeOf } from '../../gate/redis-connection.js';
 import { type Finding, judge, judgeClock } from './finding.js';
+import { judgeScripts } from './scripts.js';
 
 const ROOM_MB = 256;
 
@@ -33,13 +34,15 @@ function judgeServer(name: string, info: Info, isCluster: boolean): Finding[] {
   ];
 }
 
-export async function examineRedis(url: string): Promise<Finding[]> {
+export async function examineRedis(url: string, namespace: string): Promise<Finding[]> {
   const redis = await connectRedis(url, () => {});
   try {
     const servers = await infoOfPrimaries(redis);
     const nameOf = (info: Info) => (redis.isCluster ? `Redis on port ${info('tcp_port')}` : 'Redis');
+    const isUsable = servers.every((info) => !objectToServer(info, redis.isCluster));
     return [
       ...servers.flatMap((info) => judgeServer(nameOf(info), info, redis.isCluster)),
+      ...(isUsable ? [await judgeScripts(url, namespace)] : []),
       await judgeClock('Redis clock', () => timeOf(redis)),
     ];
   } finally {

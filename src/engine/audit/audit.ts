@@ -97,7 +97,7 @@ export class Audit {
       if ((!differs && buyers === state.buyers) || !atRest(await gate.state(shard))) continue;
       // The gate is disposable, so the cure is to have it rebuilt.
       await gate.drop(shard, state.head, true);
-      this.follower.nudge(sale.id, shard);
+      void this.follower.nudge(sale.id, shard);
       report(`Shard ${shard.index} of the gate differed from the journal, and is being rebuilt. Audit again.`);
     }
   }

@@ -9,7 +9,7 @@ import { availableOf, type Head, type Sale, stateOf } from '../../domain/sale.js
 import { type Admission, MAX_ADMIT, type ShardRef } from '../../gate/gate.js';
 import { Batcher } from '../../runtime/batcher.js';
 import { withDeadline } from '../../runtime/deadline.js';
-import { needsGate, type Parts, shardFor } from '../parts.js';
+import { isCurrent, needsGate, type Parts, shardFor } from '../parts.js';
 import type { PaymentRules } from '../payment-rules.js';
 import { CLOCK_LAG_MS } from '../sync/clock.js';
 import type { Follower } from '../sync/follower.js';
@@ -32,6 +32,7 @@ export interface PurchaseRequest {
 const UNDECIDED_WAIT_MS = 3000;
 const UNDECIDED_PAUSE_MS = 5;
 const SCREENING_WAIT_MS = 1000;
+const LOADING_WAIT_MS = 8000;
 const OVER_LIMIT = new Refusal('limit_reached');
 
 /** Takes a purchase from the request through the gate to its answer. */
@@ -132,11 +133,12 @@ export class Buying {
   async #admit(sale: Sale, shard: ShardRef, purchases: Purchase[], buyerRate: number): Promise<Purchase[]> {
     const { gate, clock } = this.parts;
     if (purchases.length === 0) return [];
-    const reply = await gate.admit(shard, purchases, buyerRate, this.writer.hasRoom(shard));
+    const ask = () => gate.admit(shard, purchases, buyerRate, this.writer.hasRoom(shard));
+    const reply = (await ask()) ?? ((await this.#wake(sale, shard)) && (await ask()));
     if (!reply) {
       const now = clock.now();
-      const shut = needsGate(sale, now) ? undefined : refuseByWindow(sale.terms, now);
-      if (!shut) this.follower.nudge(sale.id, shard);
+      const shut = isCurrent(sale, now) ? undefined : refuseByWindow(sale.terms, now);
+      if (!shut) void this.follower.nudge(sale.id, shard);
       for (const purchase of purchases) this.#retries.refuse(purchase, shut ? new Refusal(shut) : UNAVAILABLE);
       return [];
     }
@@ -152,6 +154,14 @@ export class Buying {
       else this.#retries.refuse(purchase, UNAVAILABLE);
     }
     return undecided;
+  }
+
+  /** The purchases that find an idle sale out of the gate wait a while for it. True if they have waited. */
+  async #wake(sale: Sale, shard: ShardRef): Promise<boolean> {
+    const now = this.parts.clock.now();
+    const loading = isCurrent(sale, now) && !needsGate(sale, now) && this.follower.nudge(sale.id, shard);
+    if (loading) await withDeadline(loading, LOADING_WAIT_MS, 'Loading a sale').catch(() => {});
+    return Boolean(loading);
   }
 
   #pursue(purchase: Purchase, admission: Admission, head: Head): void {

@@ -111,7 +111,7 @@ export class Writer {
     if (answer instanceof Refusal) throw new Error(`Sale ${sale.id} is no longer in the ledger`);
     if (!(answer instanceof Error)) return answer;
     const { ledger, monitor, clock } = this.parts;
-    if (!ledger.isDataFault(answer)) throw answer;
+    if (ledger.faultOf(answer) !== 'data') throw answer;
     // A value that the database cannot hold must fail its claim, or that would be delivered for ever.
     monitor.fault('writer', answer);
     return { claimId: claim.id, order: failedOrder(sale, claim, clock.now(), 'invalid_request'), isPlaced: false };

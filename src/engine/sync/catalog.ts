@@ -2,6 +2,7 @@ import type { Group } from '../../domain/group.js';
 import { NO_SUCH_SALE, type Refusal } from '../../domain/refusal.js';
 import { isShown, type Sale } from '../../domain/sale.js';
 import type { Ledger } from '../../ledger/ledger.js';
+import { SaleLists, type Slot } from './sale-lists.js';
 
 export const CATALOG_PAUSE_MS = 100;
 const FRESH_MS = 250;
@@ -11,14 +12,12 @@ const MISS_WAIT_MS = 2000;
 
 /** This instance's copy of every sale, so that the crowd's page views and hopeless clicks reach no server. */
 export class Catalog {
-  /** Changes whenever a sale does. */
-  version = 0;
-  readonly #byId = new Map<string, Sale>();
+  readonly #byId = new Map<string, Slot>();
   readonly #idByUid = new Map<string, string>();
   readonly #groups = new Map<string, Group>();
   readonly #idsByGroup = new Map<string, Set<string>>();
   readonly #putSinceRead = new Set<string>();
-  #sorted: string[] | undefined;
+  #lists: SaleLists | undefined;
   #readAt = -Infinity;
   #fullReadAt = -Infinity;
   #nextRead: Promise<boolean> | undefined;
@@ -27,11 +26,11 @@ export class Catalog {
   constructor(private readonly ledger: Ledger) {}
 
   get(id: string): Sale | undefined {
-    return this.#byId.get(id);
+    return this.#byId.get(id)?.sale;
   }
 
   byUid(uid: string): Sale | undefined {
-    return this.#byId.get(this.#idByUid.get(uid) ?? '');
+    return this.get(this.#idByUid.get(uid) ?? '');
   }
 
   groupOf({ terms }: Sale): Group | undefined {
@@ -40,27 +39,35 @@ export class Catalog {
 
   /** The sales of its group, or else the sale alone. */
   membersWith(sale: Sale): Sale[] {
-    const ids = this.#idsByGroup.get(sale.terms.groupId ?? '');
-    return ids?.has(sale.id) ? Array.from(ids, (id) => this.get(id) as Sale) : [sale];
+    const groupId = sale.terms.groupId ?? '';
+    return this.#idsByGroup.get(groupId)?.has(sale.id) ? this.membersOf(groupId) : [sale];
+  }
+
+  membersOf(groupId: string): Sale[] {
+    return Array.from(this.#idsByGroup.get(groupId) ?? [], (id) => this.get(id) as Sale);
   }
 
   putGroup(group: Group): void {
-    if (JSON.stringify(group) !== JSON.stringify(this.#groups.get(group.id))) this.version++;
     this.#groups.set(group.id, group);
   }
 
   /** Oldest first. */
   all(): Sale[] {
-    this.#sorted ??= [...this.#idByUid.keys()].sort();
-    return this.#sorted.map((uid) => this.byUid(uid) as Sale);
+    return this.lists.all.map(({ sale }) => sale);
   }
 
-  get ageMs(): number {
-    return performance.now() - this.#readAt;
+  get lists(): SaleLists {
+    this.#lists ??= new SaleLists(this.#byId.values());
+    return this.#lists;
+  }
+
+  /** When the last read that was answered began. */
+  get readAt(): number {
+    return this.#readAt;
   }
 
   get isFresh(): boolean {
-    return this.ageMs <= FRESH_MS;
+    return performance.now() - this.#readAt <= FRESH_MS;
   }
 
   /**
@@ -122,8 +129,10 @@ export class Catalog {
       this.#idByUid.set(sale.uid, sale.id);
     }
     this.#regroup(sale.id, sale.terms.groupId);
-    this.#byId.set(sale.id, sale);
-    this.version++;
+    const slot = this.#byId.get(sale.id) ?? { sale };
+    if (SaleLists.isChangedBy(slot.sale, sale)) this.#lists = undefined;
+    slot.sale = sale;
+    this.#byId.set(sale.id, slot);
   }
 
   #regroup(id: string, groupId: string | null): void {
@@ -143,7 +152,6 @@ export class Catalog {
     this.#idByUid.delete(this.get(id)?.uid ?? '');
     this.#regroup(id, null);
     this.#byId.delete(id);
-    this.#sorted = undefined;
-    this.version++;
+    this.#lists = undefined;
   }
 }

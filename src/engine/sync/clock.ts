@@ -14,9 +14,9 @@ export class Clock {
     return Math.floor(performance.now() + (this.#offset ?? performance.timeOrigin));
   }
 
-  /** How long ago the gate last answered. */
-  get silentMs(): number {
-    return performance.now() - this.#heardAt;
+  /** When the gate last answered. */
+  get heardAt(): number {
+    return this.#heardAt;
   }
 
   async pass(): Promise<void> {

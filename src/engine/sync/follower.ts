@@ -43,10 +43,10 @@ export class Follower {
     return running;
   }
 
-  /** Starts a walk unless one is under way. */
-  nudge(saleId: string, shard: ShardRef): void {
-    if (this.#walks.has(shardName(shard))) return;
-    this.catchUp(saleId, shard).catch((error) => this.parts.monitor.fault('follower', error));
+  /** Starts a walk, and gives it, unless one is under way. It never rejects. */
+  nudge(saleId: string, shard: ShardRef): Promise<void> | undefined {
+    if (this.#walks.has(shardName(shard))) return undefined;
+    return this.catchUp(saleId, shard).catch((error) => this.parts.monitor.fault('follower', error));
   }
 
   async stop(): Promise<void> {

@@ -1,8 +1,8 @@
 import { chunksOf } from '../../domain/page.js';
 import type { Sale } from '../../domain/sale.js';
-import type { ShardRef } from '../../gate/gate.js';
+import { type ShardRef, type ShardState, shardName } from '../../gate/gate.js';
 import type { Writer } from '../buying/writer.js';
-import { needsGate, type Parts, shardsOf } from '../parts.js';
+import { IDLE_MS, isCurrent, needsGate, type Parts, shardsOf } from '../parts.js';
 import { type Follower, isLevel } from './follower.js';
 
 export const SWEEP_PAUSE_MS = 250;
@@ -15,6 +15,8 @@ const SALES_A_PASS = 100;
 export class Sweep {
   /** Sales with nothing in the gate and no need of it, by the tag at which that was seen. */
   readonly #dormant = new Map<string, string>();
+  /** Since when each shard of an idle sale has been seen in the gate. */
+  readonly #idleSince = new Map<string, number>();
   #round: Sale[] = [];
 
   constructor(
@@ -40,15 +42,14 @@ export class Sweep {
     if (this.#round.length === 0) {
       const awake = catalog
         .all()
-        .filter((sale) => needsGate(sale, now) || this.#dormant.get(sale.uid) !== sale.head.tag);
+        .filter((sale) => isCurrent(sale, now) || this.#dormant.get(sale.uid) !== sale.head.tag);
       // Ended sales of long ago come last.
-      this.#round = awake.sort((a, b) => Number(needsGate(b, now)) - Number(needsGate(a, now)));
+      this.#round = awake.sort((a, b) => Number(isCurrent(b, now)) - Number(isCurrent(a, now)));
     }
     const sales = this.#round.splice(0, SALES_A_PASS).flatMap(({ uid }) => catalog.byUid(uid) ?? []);
     await Promise.all(
       sales.map(async (sale) => {
-        const needed = needsGate(sale, now);
-        const gone = await Promise.all(shardsOf(sale).map((shard) => this.#tend(sale, shard, needed)));
+        const gone = await Promise.all(shardsOf(sale).map((shard) => this.#tend(sale, shard, now)));
         if (gone.every(Boolean)) this.#dormant.set(sale.uid, sale.head.tag);
         else this.#dormant.delete(sale.uid);
       }),
@@ -56,14 +57,28 @@ export class Sweep {
   }
 
   /** True if the shard is gone and should be. */
-  async #tend(sale: Sale, shard: ShardRef, needed: boolean): Promise<boolean> {
+  async #tend(sale: Sale, shard: ShardRef, now: number): Promise<boolean> {
     const { gate } = this.parts;
     const state = await gate.state(shard);
+    const needed = needsGate(sale, now) || this.#wasWantedLately(sale, shard, state, now);
     if (!needed && state.status === 'empty') return true;
     // A shard that is ahead of our copy of the sale may know of a later end.
     if (!needed && !state.queued && state.head.seq <= sale.head.seq) return gate.drop(shard, state.head, true);
-    if (!isLevel(state, sale)) this.follower.nudge(sale.id, shard);
+    if (!isLevel(state, sale)) void this.follower.nudge(sale.id, shard);
     if (state.queued) this.writer.wake(shard);
     return false;
+  }
+
+  /** Buyers who are refused leave no commit, so a shard that they have had loaded again is kept for as long once more. */
+  #wasWantedLately(sale: Sale, shard: ShardRef, { status }: ShardState, now: number): boolean {
+    const name = shardName(shard);
+    if (status === 'empty' || !isCurrent(sale, now)) {
+      this.#idleSince.delete(name);
+      return false;
+    }
+    const since = Math.max(this.#idleSince.get(name) ?? now, sale.changedAt);
+    if (now < since + IDLE_MS) this.#idleSince.set(name, since);
+    else this.#idleSince.delete(name);
+    return this.#idleSince.has(name);
   }
 }

@@ -1,4 +1,5 @@
 import { FEED_START } from '../../domain/event.js';
+import { Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
 import type { DestinationWithLag, Events } from '../../events/events.js';
 import { requestKey } from '../headers.js';
@@ -6,8 +7,6 @@ import { unlessRefused } from '../problems.js';
 import { type Router, sent } from '../router.js';
 import { pageById, viewPage } from '../views/common.js';
 import { viewDestination, viewEvent } from '../views/event.js';
-
-const withSecret = (webhook: DestinationWithLag) => ({ ...viewDestination(webhook), secret: webhook.secret });
 
 /** What webhooks and brokers have in common. */
 function destinationRoutes(router: Router, events: Events, name: 'Webhook' | 'Broker'): void {
@@ -31,7 +30,17 @@ function destinationRoutes(router: Router, events: Events, name: 'Webhook' | 'Br
   );
 }
 
+const SEALED = new Refusal(
+  'invalid_status',
+  'Its secret was encrypted with another key. Rotate it, with a new Idempotency-Key.',
+);
+
 export function adminEventRoutes(router: Router, { requests }: Pick<Engine, 'requests'>, events: Events): void {
+  function withSecret(webhook: DestinationWithLag) {
+    const secret = events.vault.open(webhook.secret, webhook.id);
+    return secret ? { ...viewDestination(webhook), secret } : SEALED;
+  }
+
   const readWebhook = ([id]: [string, ...string[]]) => events.get('webhook', id);
 
   router.add('listEvents', async ({ query }) =>
@@ -45,7 +54,7 @@ export function adminEventRoutes(router: Router, { requests }: Pick<Engine, 'req
     const { url, types = null } = request.body;
     const made = await requests.once(requestKey(request), (key) => events.addWebhook(url, types, key), readWebhook);
     return unlessRefused(made, (webhook) => {
-      reply.code(201).header('location', `/v1/admin/webhooks/${webhook.id}`);
+      reply.code(201).header('location', `${router.prefix}/v1/admin/webhooks/${webhook.id}`);
       return withSecret(webhook);
     });
   });

@@ -14,6 +14,8 @@ import { bodyReader } from '../validation.js';
 import { readFilter } from './admin-finance.js';
 
 const LINK_MS = 60_000;
+/** Whatever reads an export may pause for longer than others are allowed to. */
+const SLOW_READER_MS = 600_000;
 const FILTERS = {
   orders: bodyReader(Strict(OrderFilter.properties)),
   payments: bodyReader(Strict(PaymentFilter.properties)),
@@ -31,7 +33,7 @@ export function exportRoutes(router: Router, { orders, sales, finance, clock, mo
       [values].flat().map((value): [string, string] => [name, String(value)]),
     );
     const signed = `/v1/admin/${path}?${new URLSearchParams(pairs)}`;
-    return refuseZone(query) ?? { path: `${signed}&signature=${signer.sign(signed)}` };
+    return refuseZone(query) ?? { path: `${router.prefix}${signed}&signature=${signer.sign(signed)}` };
   }
 
   const onRequest: onRequestHookHandler = function (request, reply, done) {
@@ -50,6 +52,7 @@ export function exportRoutes(router: Router, { orders, sales, finance, clock, mo
   ) {
     const refusal = refuseZone(style);
     if (refusal) return refusal;
+    reply.raw.setTimeout(SLOW_READER_MS);
     reply.type('text/csv; charset=utf-8');
     reply.headers({ 'content-disposition': `attachment; filename="${name}.csv"`, 'cache-control': 'no-store' });
     return Readable.from(asCsv(pages, columns, style), { objectMode: false }).on('error', (error) =>

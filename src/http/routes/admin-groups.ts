@@ -12,7 +12,7 @@ export function adminGroupRoutes(router: Router, { groups, requests }: Pick<Engi
       ([id]) => groups.get(id),
     );
     return unlessRefused(made, (group) => {
-      reply.code(201).header('location', `/v1/admin/groups/${group.id}`);
+      reply.code(201).header('location', `${router.prefix}/v1/admin/groups/${group.id}`);
       return group;
     });
   });

@@ -20,7 +20,7 @@ export function adminSaleRoutes(router: Router, { sales, lines, requests, audit,
       ([id]) => sales.get(id),
     );
     return unlessRefused(made, (sale) => {
-      reply.code(201).header('location', `/v1/admin/sales/${sale.id}`);
+      reply.code(201).header('location', `${router.prefix}/v1/admin/sales/${sale.id}`);
       return view(sale);
     });
   });

@@ -3,7 +3,7 @@ import type { onRequestHookHandler } from 'fastify';
 import type { PurchaseHandler } from '../purchase-handler.js';
 import type { Router } from '../router.js';
 
-const PURCHASE_PATH = /^\/v1\/sales\/([\w-]{1,64})\/orders$/;
+const PURCHASE_PATH = /^\/v1\/sales\/([\w-]{1,64})\/orders(?:\?|$)/;
 
 /** Hands a purchase to its handler without Fastify seeing it. False for any other request. */
 export function takePurchase(handler: PurchaseHandler, request: IncomingMessage, response: ServerResponse): boolean {
@@ -12,10 +12,9 @@ export function takePurchase(handler: PurchaseHandler, request: IncomingMessage,
   return saleId !== undefined;
 }
 
-/** The same handler behind Fastify, for purchases that need its hooks or its router. */
+/** The same handler behind Fastify, for a path that only its router can read. */
 export function purchaseRoute(router: Router, handler: PurchaseHandler): void {
   const onRequest: onRequestHookHandler = (request, reply, _done) => {
-    for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value ?? '');
     reply.hijack();
     handler.handle(request.raw, reply.raw, (request.params as { saleId: string }).saleId);
   };

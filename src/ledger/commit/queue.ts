@@ -2,7 +2,7 @@ import type { Command } from '../../domain/commands/command.js';
 import { groupBy } from '../../domain/page.js';
 import type { Refusal } from '../../domain/refusal.js';
 import type { Sale } from '../../domain/sale.js';
-import type { Dialect } from '../dialects/dialect.js';
+import { type Dialect, isWorthRepeating } from '../dialects/dialect.js';
 import { MAX_TRIES } from '../retrying.js';
 import type { Committed } from '../sales/locked-sale.js';
 import { Backlog, MAX_BATCH, type Ticket } from './backlog.js';
@@ -214,7 +214,7 @@ export class CommitQueue {
     const again: Ticket<Caller>[] = [];
     for (const ticket of tickets) {
       if (isOwn && tickets.length > 1) ticket.maxBatch = Math.ceil(tickets.length / 2);
-      else if (fault === 'conflict' || fault === 'duplicate' || (fault === 'locked' && !wasAlone)) ticket.tries++;
+      else if (isWorthRepeating(fault) || fault === 'duplicate' || (fault === 'locked' && !wasAlone)) ticket.tries++;
       else ticket.tries = MAX_TRIES;
       if (ticket.tries < MAX_TRIES) again.push(ticket);
       else answer(ticket, error);

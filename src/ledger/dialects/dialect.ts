@@ -12,8 +12,10 @@ export type Cells = Record<string, Cell>;
  * `duplicate`: a unique index refused a row.
  * `check`: a CHECK constraint refused a row.
  * `data`: the database will never take one of the values.
+ * `read_only`: as after a failover. Nothing was written, and the next connection is a new one.
+ * `full`: its disk is full, or failing.
  */
-export type Fault = 'conflict' | 'locked' | 'duplicate' | 'check' | 'data';
+export type Fault = 'conflict' | 'locked' | 'duplicate' | 'check' | 'data' | 'read_only' | 'full';
 
 /** Everything in which the databases differ. The rest of the ledger never asks which one it has. */
 export interface Dialect {
@@ -47,6 +49,8 @@ export interface Dialect {
   snapshot<Result>(read: (db: Db) => Promise<Result>): Promise<Result>;
   /** Runs a migration while no other instance can. */
   withSchemaLock(migrate: (schema: Schema) => Promise<void>): Promise<void>;
+  /** Clears overwritten values out of the files, where those are ours. */
+  scrub?(): Promise<void>;
   faultOf(error: unknown): Fault | undefined;
   close(): Promise<void>;
 }
@@ -70,6 +74,8 @@ export const LOCK_TIMEOUT_SECONDS = 5;
 export const IDLE_TRANSACTION_SECONDS = 8;
 /** A server that says nothing for this long in the middle of a query has lost its connection. */
 export const SILENCE_TIMEOUT_MS = 20_000;
+
+export const isWorthRepeating = (fault: Fault | undefined) => fault === 'conflict' || fault === 'read_only';
 
 export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';

@@ -16,9 +16,9 @@ import {
   SILENCE_TIMEOUT_MS,
   selectByLists,
 } from './dialect.js';
-import { mysqlAddress } from './mysql-address.js';
 import { insert, update } from './mysql-rows.js';
 import { PipelinedDriver, type Server, send } from './pipelined-driver.js';
+import type { Tls } from './tls.js';
 
 const SESSION = [
   // The driver escapes values with backslashes, so a server set to NO_BACKSLASH_ESCAPES would read them as SQL.
@@ -41,15 +41,23 @@ const FAULTS: Record<string, Fault> = {
   ER_DATA_TOO_LONG: 'data',
   ER_WARN_DATA_OUT_OF_RANGE: 'data',
   ER_TRUNCATED_WRONG_VALUE_FOR_FIELD: 'data',
+  ER_OPTION_PREVENTS_STATEMENT: 'read_only',
+  ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION: 'read_only',
+  ER_READ_ONLY_MODE: 'read_only',
+  ER_DISK_FULL: 'full',
+  ER_RECORD_FILE_FULL: 'full',
 };
+
+const faultOf = (error: unknown) => FAULTS[codeOf(error)];
 
 function socketOf(connection: mysql.PoolConnection): Socket {
   return (connection as unknown as { stream: Socket }).stream;
 }
 
-function openPool(url: string): mysql.Pool {
+function openPool(url: string, tls: Tls | undefined): mysql.Pool {
   const pool = mysql.createPool({
-    ...mysqlAddress(url),
+    uri: url,
+    ssl: tls && { ...tls.files, rejectUnauthorized: tls.checks !== 'nothing', verifyIdentity: tls.checks === 'name' },
     connectionLimit: POOL_SIZE,
     queueLimit: 1000,
     // The pool must let go of an idle connection before the server does, and only looks when maxIdle is lower.
@@ -118,16 +126,19 @@ function serverOf(pool: mysql.Pool): Server {
           );
           return results.map((rows) => (Array.isArray(rows) ? rows : []));
         },
+        connection,
         release: () => connection.release(),
+        discard: () => connection.destroy(),
       };
     },
     begin: (level) => (level ? [`set transaction isolation level ${level}`, 'begin'] : ['begin']),
+    faultOf,
     close: promisify(pool.end.bind(pool)),
   };
 }
 
-export function openMysql(url: string): Dialect {
-  const db = connect(new PipelinedDriver(serverOf(openPool(url))), new MysqlAdapter(), new MysqlQueryCompiler());
+export function openMysql(url: string, tls?: Tls): Dialect {
+  const db = connect(new PipelinedDriver(serverOf(openPool(url, tls))), new MysqlAdapter(), new MysqlQueryCompiler());
 
   const dialect: Dialect = {
     name: 'mysql',
@@ -156,7 +167,7 @@ export function openMysql(url: string): Dialect {
           await sql`select release_lock('doorbuster_schema')`.execute(connection);
         }
       }),
-    faultOf: (error) => FAULTS[codeOf(error)],
+    faultOf,
     close: () => db.destroy(),
   };
   return dialect;

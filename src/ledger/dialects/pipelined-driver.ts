@@ -11,12 +11,17 @@ import type { Dialect } from './dialect.js';
 export interface Session {
   /** Sends the statements in one round trip, and returns the rows of each. If one fails, no later one takes effect. */
   send(queries: readonly CompiledQuery[]): Promise<unknown[][]>;
+  /** The same object whenever the pool hands out this connection. */
+  connection: object;
   release(): void;
+  /** In place of `release`. */
+  discard(): void;
 }
 
 export interface Server {
   acquire(): Promise<Session>;
   begin(isolationLevel: string | undefined): string[];
+  faultOf: Dialect['faultOf'];
   close(): Promise<void>;
 }
 
@@ -27,11 +32,18 @@ export const send: Dialect['send'] = async (db, queries) =>
   (await db.executeQuery<unknown[]>(CompiledQuery.raw(SEVERAL, queries))).rows;
 
 class Connection implements DatabaseConnection {
-  constructor(readonly session: Session) {}
+  constructor(
+    readonly session: Session,
+    private readonly onError: (error: unknown) => never,
+  ) {}
+
+  send(queries: readonly CompiledQuery[]): Promise<unknown[][]> {
+    return this.session.send(queries).catch(this.onError);
+  }
 
   async executeQuery<Row>(query: CompiledQuery): Promise<QueryResult<Row>> {
-    if (query.sql === SEVERAL) return { rows: (await this.session.send(query.parameters as CompiledQuery[])) as Row[] };
-    return { rows: (await this.session.send([query]))[0] as Row[] };
+    if (query.sql === SEVERAL) return { rows: (await this.send(query.parameters as CompiledQuery[])) as Row[] };
+    return { rows: (await this.send([query]))[0] as Row[] };
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
@@ -44,20 +56,34 @@ class Connection implements DatabaseConnection {
  * locked, so their number sets the order rate.
  */
 export class PipelinedDriver implements Driver {
+  /** How often a server has been found read-only, and how often it had been when each connection was first used. */
+  #failovers = 0;
+  readonly #openedAfter = new WeakMap<object, number>();
+
   constructor(private readonly server: Server) {}
 
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<Connection> {
-    return new Connection(await this.server.acquire());
+    const session = await this.server.acquire();
+    if (!this.#openedAfter.has(session.connection)) this.#openedAfter.set(session.connection, this.#failovers);
+    if (this.#isStale(session)) {
+      session.discard();
+      return this.acquireConnection();
+    }
+    return new Connection(session, (error) => {
+      if (this.server.faultOf(error) === 'read_only' && !this.#isStale(session)) this.#failovers++;
+      throw error;
+    });
   }
 
-  async releaseConnection(connection: Connection): Promise<void> {
-    connection.session.release();
+  async releaseConnection({ session }: Connection): Promise<void> {
+    if (this.#isStale(session)) session.discard();
+    else session.release();
   }
 
   async beginTransaction(connection: Connection, { isolationLevel }: TransactionSettings): Promise<void> {
-    await connection.session.send(this.server.begin(isolationLevel).map((text) => CompiledQuery.raw(text)));
+    await connection.send(this.server.begin(isolationLevel).map((text) => CompiledQuery.raw(text)));
   }
 
   async commitTransaction(connection: Connection): Promise<void> {
@@ -71,5 +97,10 @@ export class PipelinedDriver implements Driver {
 
   destroy(): Promise<void> {
     return this.server.close();
+  }
+
+  /** A demoted primary keeps its connections open. Only new ones follow the address to its successor. */
+  #isStale({ connection }: Session): boolean {
+    return this.#openedAfter.get(connection) !== this.#failovers;
   }
 }

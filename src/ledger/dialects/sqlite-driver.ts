@@ -68,7 +68,8 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     let statement = this.#statements.get(sql);
     if (!statement) {
       statement = this.database.prepare(sql);
-      this.#statements.set(sql, statement);
+      // Some pragmas act when they are prepared.
+      if (!sql.startsWith('pragma')) this.#statements.set(sql, statement);
     }
     return statement;
   }

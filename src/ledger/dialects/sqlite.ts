@@ -11,11 +11,15 @@ import {
   selectByLists,
 } from './dialect.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
+import { scrubberOf } from './sqlite-scrub.js';
 
 const FAULTS: Record<string, Fault> = {
   SQLITE_CONSTRAINT_UNIQUE: 'duplicate',
   SQLITE_CONSTRAINT_PRIMARYKEY: 'duplicate',
   SQLITE_CONSTRAINT_CHECK: 'check',
+  SQLITE_READONLY: 'read_only',
+  SQLITE_FULL: 'full',
+  SQLITE_IOERR: 'full',
 };
 
 export function openSqlite(file: string): Dialect {
@@ -91,7 +95,8 @@ export function openSqlite(file: string): Dialect {
           createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
         }),
       ),
-    faultOf: (error) => FAULTS[codeOf(error)],
+    scrub: scrubberOf(db),
+    faultOf: (error) => FAULTS[codeOf(error).replace(/(IOERR|READONLY)_.*/, '$1')],
     async close() {
       // The writer goes last: only it can fold the write-ahead log back into the file.
       reader.close();

@@ -45,6 +45,7 @@ export class LockedSale implements Committed {
       this.commits.push(commit);
       // The sale and its last commit share these two, and so move together.
       sale.head = commit.head;
+      sale.changedAt = now;
       sale.counts = commit.counts;
     }
     commit.entries.push(entry);

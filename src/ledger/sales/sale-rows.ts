@@ -10,6 +10,7 @@ export function toSale(row: SaleRow): Sale {
     uid: row.uid,
     shards: row.shards,
     createdAt: row.created_at,
+    changedAt: row.changed_at,
     terms: readTerms(JSON.parse(row.terms)),
     line: JSON.parse(row.line),
     counts: { stock: row.stock, held: row.held, sold: row.sold },

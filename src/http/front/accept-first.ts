@@ -8,9 +8,9 @@ const ENOUGH_CONNECTIONS = 2000;
 /**
  * Node accepts one connection for each turn of its event loop, and in a rush a turn answers a thousand requests. New
  * buyers and health checks would wait for seconds behind those who are in already. So while connections keep coming,
- * requests are set aside for a moment, which makes the turns short.
+ * requests are set aside for a moment, which makes the turns short. `endHold` is for when holding cannot do that.
  */
-export function acceptFirst(server: Server, answer: RequestListener): void {
+export function acceptFirst(server: Server, answer: RequestListener): { take: RequestListener; endHold(): void } {
   let held: Parameters<RequestListener>[] | undefined;
   let hasAccepted = false;
   let accepted = 0;
@@ -37,5 +37,10 @@ export function acceptFirst(server: Server, answer: RequestListener): void {
     since = performance.now();
     setImmediate(endTurn);
   });
-  server.on('request', (request, response) => (held ? held.push([request, response]) : answer(request, response)));
+  return {
+    take: (request, response) => (held ? held.push([request, response]) : answer(request, response)),
+    endHold() {
+      since = -Infinity;
+    },
+  };
 }
