@@ -8,7 +8,8 @@ export default defineConfig({
     // Limits on a hang. No test passes or fails by its speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // Many suites mostly wait, for a hold or a server, so this is more than two cores.
+    maxWorkers: 3,
     env: { TZ: 'Asia/Kathmandu' },
   },
 });

@@ -130,9 +130,10 @@ export class Reads {
     return (await selectPaymentsOf(this.dialect, orderIds).execute(this.db)).rows.map(toPayment).sort(oldestFirst);
   }
 
-  async paymentByReference(provider: string, reference: string): Promise<Payment | undefined> {
-    const { rows } = await selectByReference(this.dialect, [referenceKey(provider, reference)]).execute(this.db);
-    return rows.map(toPayment)[0];
+  async paymentsByReference(provider: string, references: string[]): Promise<Payment[]> {
+    if (references.length === 0) return [];
+    const keys = references.map((reference) => referenceKey(provider, reference));
+    return (await selectByReference(this.dialect, keys).execute(this.db)).rows.map(toPayment);
   }
 
   async refund(id: string): Promise<Refund | undefined> {

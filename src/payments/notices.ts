@@ -58,7 +58,7 @@ export class Notices {
     provider: Provider,
     { reference, paid }: { reference: string; paid?: PaidNotice },
   ): Promise<Payment | undefined> {
-    const read = () => this.parts.ledger.read.paymentByReference(provider.name, reference);
+    const read = async () => (await this.parts.ledger.read.paymentsByReference(provider.name, [reference]))[0];
     const known = await read();
     if (known) return known;
     const found = paid ?? (await this.#findPaid(provider, reference));

@@ -45,6 +45,9 @@ export class Refunder extends Runner<Due> {
 
   protected async run({ refund, payment }: Due): Promise<unknown> {
     const { commits, monitor } = this.parts;
+    if (payment.dispute?.status === 'open' && refund.reference === null) {
+      return commits.run(new PutOffRefund(refund, 'The payment is disputed, so this waits for the outcome'));
+    }
     const reports = await this.provider.refund(refund, payment, this.pacer.next).catch((error: Error) => error);
     if (!(reports instanceof Error)) return commits.run(new NoteRefunds(payment, reports));
     monitor.fault(this.provider.name, reports);

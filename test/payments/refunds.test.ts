@@ -83,6 +83,30 @@ describe.each(standIns.all)('with $name', (standIn) => {
     await reaches(shop(), order, 'refunded: refunded order_refunded');
   });
 
+  it('counts a refund once that an operator records after its notice, and gives it the units', async () => {
+    const { order, trade } = await paid(standIn, 2);
+    await tellOf(standIn, trade, standIn.refundOutside(trade, 9900));
+    for (const _ of [1, 2]) await shop().refund(order, { quantity: 1, source: 'provider' }, 'one');
+    expect((await shop().refund(order, {}, 'one')).body.code).toBe('idempotency_key_reused');
+    await shop().refund(order);
+    await refundsReach(shop(), order, '9900 x1 done provider', '9900 x1 done doorbuster');
+    expect([standIn.kept([trade]), await shop().audit(order.saleId)]).toEqual([0, SOUND]);
+  });
+
+  it('pays the rest once an operator records a refund of which no notice came', async () => {
+    const { order, trade } = await paid(standIn);
+    standIn.refunds = 'refused';
+    await shop().refund(order);
+    await until(async () => (await shop().order(order.id)).refunds[0].error);
+    expect(verdict(await shop().admin('POST', `/refunds/${trade.id}/done`))).toBe('409 invalid_status');
+    standIn.refundOutside(trade, 500);
+    await shop().refund(order, { amount: CNY(500), source: 'provider' });
+    standIn.finishRefunds();
+    askAgain();
+    await refundsReach(shop(), order, '9400 x1 done doorbuster', '500 x0 done provider');
+    expect([standIn.kept([trade]), await shop().audit(order.saleId)]).toEqual([0, SOUND]);
+  });
+
   it('counts a refund once that an operator recorded before its notice came', async () => {
     const { order, trade } = await paid(standIn, 2);
     const id = standIn.refundOutside(trade, 9900);
@@ -158,6 +182,56 @@ it('shows a dispute, whatever the order of its notices, and pays nothing twice',
   await shop().refund(order);
   await refundsReach(shop(), order, '0 x1 done doorbuster');
   expect([trade.refunds.size, await shop().audit(order.saleId)]).toEqual([0, SOUND]);
+});
+
+it('ends an order whose whole payment is recorded as refunded at the provider', async () => {
+  const { order } = await paid(wechat);
+  await shop().refund(order, { amount: CNY(9900), source: 'provider' });
+  await reaches(shop(), order, 'refunded: refunded order_refunded');
+});
+
+it('holds what is owed while a dispute is open, and owes it no more once that is lost', async () => {
+  const { order, trade } = await paid(stripe);
+  await shop().refund(order);
+  await refundsReach(shop(), order, '9900 x1 done doorbuster');
+  trade.refunds.set(trade.id, { amount: 9900, state: 'bounced' });
+  await tellOf(stripe, trade, trade.id);
+  await shop().notify('stripe', stripe.disputeNotice(trade, 'needs_response'));
+  await until(async () => /disputed.*Do not pay/.test((await shop().order(order.id)).refunds[0].advice));
+  await shop().notify('stripe', stripe.disputeNotice(trade, 'lost'));
+  await refundsReach(shop(), order, '9900 x1 done doorbuster');
+  const totals = (await shop().admin('GET', `/totals?saleId=${order.saleId}`)).body.items;
+  expect([trade.refunds.size, totals, await shop().audit(order.saleId)]).toMatchObject([
+    1,
+    [{ owed: 0, net: 0 }],
+    SOUND,
+  ]);
+});
+
+it("has the audit report a reference that turns out to be another order's", async () => {
+  const saleId = await shop().createSale();
+  const [ada, bo] = [await shop().win(saleId, 'ada'), await shop().win(saleId, 'bo')];
+  const trade = stripe.pay(await wayToPay(shop(), ada, stripe));
+  await shop().admin('POST', `/orders/${bo.id}/confirm`, { reference: trade.reference });
+  await shop().notify('stripe', stripe.notice(trade));
+  await reaches(shop(), ada, 'confirmed: applied');
+  expect((await shop().audit(saleId)).problems).toEqual([
+    expect.stringContaining(`Order ${bo.id} was confirmed by hand`),
+  ]);
+  await shop().refund(bo, { source: 'provider' });
+  expect(await shop().audit(saleId)).toEqual(SOUND);
+});
+
+it('counts under the provider a refund of money that was entered by hand', async () => {
+  const order = await shop().win(await shop().createSale(), 'ada');
+  const trade = stripe.pay(await wayToPay(shop(), order, stripe));
+  stripe.health = 'down';
+  await shop().cancel(order);
+  await shop().admin('POST', `/orders/${order.id}/confirm`, { reference: trade.reference });
+  await shop().notify('stripe', stripe.notice(trade));
+  expect((await shop().admin('GET', `/totals?saleId=${order.saleId}`)).body.items).toMatchObject([
+    { provider: 'stripe', paid: 9900, owed: 9900, net: 0 },
+  ]);
 });
 
 onEachDatabase((newAddress) => {

@@ -40,7 +40,9 @@ it("manages orders, and prints a buyer's id as mere text", async () => {
   expect((await cli(`orders refund ${paid.id} --no-restock`)).stdout).toMatch(
     /refund_due: 99\.00 CNY, shop till-7\n.* due: 5\.50 CNY, units: 0.*\n.* due: 93\.50 CNY, units: 1/,
   );
-  const [small] = JSON.parse((await cli('finance list refunds --status due --reference till-7 --json')).stdout);
+  const [small] = JSON.parse(
+    (await cli('finance list refunds --status due --status failed --reference till-7 --json')).stdout,
+  );
   await cli(`refunds done ${small.id}`);
   const day = new Date(Date.parse(small.createdAt) + 8 * 3_600_000).toISOString().slice(0, 10);
   expect((await cli(`finance totals --to ${day}T23:59:59.999 --time-zone Asia/Shanghai`)).stdout).toMatch(

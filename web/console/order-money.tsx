@@ -38,14 +38,18 @@ export function RecordPayment({ order: { id: orderId, status, total, payments },
 }
 
 export function RefundOrder({ order, reload }: Props) {
-  const payment = order.payments.find(({ status }) => status === 'applied');
+  const payment = order.payments.find(
+    ({ status, reason }) => status === 'applied' || (status === 'refund_due' && reason === 'order_refunded'),
+  );
   const units = liveUnitsOf(order);
-  if (order.status !== 'confirmed' && !payment) return null;
+  if (order.status !== 'confirmed' && payment?.status !== 'applied' && !payment?.managed) return null;
   const { currency } = order.total;
+  const isTakenBack = payment?.dispute?.status === 'lost';
   const gone = order.refunds.filter(({ paymentId }) => paymentId === payment?.id);
+  const paid = payment?.amount.amount ?? 0;
   const kept = {
     currency,
-    amount: gone.reduce((left, { amount }) => left - amount.amount, payment?.amount.amount ?? 0),
+    amount: gone.reduce((left, { amount }) => left - amount.amount, paid),
   };
 
   async function refund(fields: Fields, key: string) {
@@ -66,7 +70,8 @@ export function RefundOrder({ order, reload }: Props) {
   return (
     <Confirm label="Refund" act={refund}>
       <p>
-        With both fields empty, all that is left is refunded: {money(kept)}, and units: {units}. This cannot be undone.
+        With both fields empty, all that is left is refunded: {money(isTakenBack ? { currency, amount: 0 } : kept)}, and
+        units: {units}. This cannot be undone.
       </p>
       {payment?.managed === false && <p class="notice">The shop took this money, and has to pay it back itself.</p>}
       {units > 0 && <Field label="Units to take back" name="quantity" type="number" min={1} max={units} />}

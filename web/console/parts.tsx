@@ -103,7 +103,7 @@ export function Table<Item>({
           {items.map((item, i) => (
             <tr key={i}>
               {columns.map(([title, cell, kind]) => (
-                <td key={title} class={kind}>
+                <td key={title} class={kind} data-title={title}>
                   {cell(item)}
                 </td>
               ))}

@@ -7,6 +7,7 @@ import { showTime } from './zone.js';
 function NextStep({ refund, reload }: { refund: AdminRefund; reload(): void }) {
   const { id: refundId, advice, amount, managed, canRetry, provider } = refund;
   if (advice === null) return null;
+  const force = managed && !canRetry;
   return (
     <div class="row spread">
       <span>{advice}</span>
@@ -17,11 +18,9 @@ function NextStep({ refund, reload }: { refund: AdminRefund; reload(): void }) {
           </p>
         </Confirm>
       )}
-      <Confirm label="Mark refunded" act={() => admin().markRefundDone({ refundId }).then(reload)}>
+      <Confirm label="Mark refunded" act={() => admin().markRefundDone({ refundId, force }).then(reload)}>
         <p>Do this only once {money(amount)} has gone back to the buyer.</p>
-        {managed && !canRetry && (
-          <p class="notice bad">{provider} may still pay it. If you pay it too, the buyer gets it twice.</p>
-        )}
+        {force && <p class="notice bad">{provider} may still pay it. If you pay it too, the buyer gets it twice.</p>}
       </Confirm>
     </div>
   );

@@ -6,7 +6,9 @@ const TONES: Record<string, string> = { held: 'warn', confirmed: 'good', refundi
 
 /** An order is `refunded` once its units are given up. To a buyer, that word means that the money is back. */
 export function statusOf({ status, refunds }: Order) {
-  return status === 'refunded' && refunds.some((refund) => refund.status !== 'done') ? 'refunding' : status;
+  if (status !== 'refunded') return status;
+  if (refunds.some((refund) => refund.status !== 'done')) return 'refunding';
+  return refunds.some(({ amount }) => amount.amount > 0) ? status : 'takenBack';
 }
 
 export function StatusTag({ order }: { order: Order }) {

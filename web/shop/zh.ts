@@ -146,7 +146,8 @@ export const zh: typeof en = {
     expired: '已超时',
     cancelled: '已取消',
     failed: '未下单',
-    refunding: '退款中',
+    takenBack: '已撤销',
+    refunding: '待退款',
     refunded: '已退款',
   },
   results: {
@@ -156,6 +157,7 @@ export const zh: typeof en = {
     expired: '已超过支付时间。如果你已付款，订单会自动确认，或原路退款。',
     cancelled: '订单已取消。如已付款，将会退回。',
     failed: '下单未成功。',
+    takenBack: '订单已撤销，未产生退款。',
     refunding: '订单已撤销。',
     refunded: '订单已退款。',
   },

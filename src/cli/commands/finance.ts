@@ -12,8 +12,8 @@ import { type ExportFlags, exporting, saveExport, zoneOption } from './csv.js';
 
 const EXPORTS = { orders: 'exportAllOrders', payments: 'exportPayments', refunds: 'exportRefunds' } as const;
 type Kind = keyof typeof EXPORTS;
-type FilterFlag = 'day' | 'from' | 'to' | 'timeZone' | 'sale' | 'group' | 'provider' | 'reference' | 'status';
-type Flags = ClientFlags & Partial<Record<FilterFlag, string>>;
+type FilterFlag = 'day' | 'from' | 'to' | 'timeZone' | 'sale' | 'group' | 'provider' | 'reference' | 'buyer' | 'source';
+type Flags = ClientFlags & Partial<Record<FilterFlag, string>> & { status?: string[]; disputed?: boolean };
 
 const isoDay = matching(/^\d{4}-\d\d-\d\d$/, 'It must be a day, such as 2027-01-01.');
 const isoTime = matching(/^\d{4}-\d\d-\d\d(T|$)/, 'It must be like 2027-01-01 or 2027-01-01T10:00.');
@@ -33,12 +33,19 @@ function listing(command: Command): Command {
   return filtering(command)
     .addArgument(new Argument('<kind>').choices(Object.keys(EXPORTS)))
     .option('--reference <text>', "only what belongs to this payment's reference")
-    .option('--status <status>', 'only those with this status');
+    .option('--status <status>', 'only those with this status; repeatable for refunds', (one, all: string[] = []) => [
+      ...all,
+      one,
+    ])
+    .option('--buyer <id>', "only this buyer's orders")
+    .option('--disputed', 'only payments with a dispute')
+    .option('--source <source>', 'only refunds that were asked for there: doorbuster or provider');
 }
 
 /** The server says which of these a kind does not take. */
 function filterOf(flags: Flags): Args<'getTotals'> {
   const { day, from = day, to = day, timeZone: zone = 'UTC', sale, group, provider, reference, status } = flags;
+  const { buyer, disputed, source } = flags;
   if (!isTimeZone(zone)) throw new Failure('--time-zone must be such as Asia/Shanghai or UTC+8.');
   function instant(text: string | undefined, days: number): string | undefined {
     if (text === undefined) return undefined;
@@ -47,7 +54,16 @@ function filterOf(flags: Flags): Args<'getTotals'> {
     return time.toJSDate().toISOString();
   }
   const period = { from: instant(from, 0), to: instant(to, day ? 1 : 0) };
-  return Object.assign(period, { saleId: sale, groupId: group, provider, reference, status });
+  return Object.assign(period, {
+    saleId: sale,
+    groupId: group,
+    provider,
+    reference,
+    status,
+    buyerId: buyer,
+    disputed,
+    source,
+  });
 }
 
 function list(kind: Kind, flags: Flags & { limit: number }): Promise<void> {
@@ -84,10 +100,13 @@ export function addFinanceCommands(program: Command): void {
 
   const refunds = program.command('refunds').description('settle a refund that needs an operator');
 
-  managing(refunds.command('done <id>').description('record that the shop has paid it back itself')).action(
-    async (refundId: string, flags: ClientFlags) =>
-      print(flags, await connect(flags).markRefundDone({ refundId }), (refund) => refundsTable([refund])),
-  );
+  managing(refunds.command('done <id>').description('record that the shop has paid it back itself'))
+    .option('--force', 'though the provider may still pay it too')
+    .action(async (refundId: string, flags: ClientFlags & { force?: boolean }) =>
+      print(flags, await connect(flags).markRefundDone({ refundId, force: flags.force }), (refund) =>
+        refundsTable([refund]),
+      ),
+    );
 
   managing(refunds.command('retry <id>').description('send a failed refund again')).action(
     async (refundId: string, flags: ClientFlags) =>

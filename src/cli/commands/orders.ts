@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
-import { type AdminOrder, type Order, type OrderStatus, pagesOf } from '../../client/index.js';
+import { type AdminOrder, DoorbusterError, newKey, type Order, type OrderStatus, pagesOf } from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
 import { MAX_STOCK } from '../../domain/sale.js';
+import { Failure } from '../../server/failure.js';
 import { type ClientFlags, connect, managing } from '../connect.js';
 import { integer, readPrice } from '../options.js';
 import { money, print } from '../output.js';
@@ -39,12 +40,18 @@ interface RefundFlags extends ClientFlags {
 }
 
 async function refund(orderId: string, flags: RefundFlags): Promise<void> {
-  const { quantity, restock, key } = flags;
+  const { quantity, restock, key = newKey() } = flags;
   const client = connect(flags);
   const { currency } = (await client.getOrder({ orderId })).total;
   const amount = readPrice('--amount', flags.amount, currency);
   const source = flags.madeAtProvider ? 'provider' : undefined;
-  show(flags, await client.refundOrder({ orderId, quantity, amount, restock, source }, { key }));
+  const order = await client.refundOrder({ orderId, quantity, amount, restock, source }, { key }).catch((error) => {
+    if (!(error instanceof DoorbusterError && error.isUndecided)) throw error;
+    throw new Failure(
+      `No answer came, and the refund may have been made. To be sure of one, repeat this with: --key ${key}`,
+    );
+  });
+  show(flags, order);
 }
 
 export function addOrdersCommand(program: Command): void {

@@ -3,7 +3,7 @@ import { pageQuery } from '../building.js';
 import { BuyerId, BuyerToken, TokenRequest } from '../schemas/common.js';
 import { AdminOrder, DetailsChange, OrderPage, OrderStatus } from '../schemas/order.js';
 import { Confirmation, Payment } from '../schemas/payment.js';
-import { AdminRefund, RefundRequest } from '../schemas/refund.js';
+import { AdminRefund, RefundDone, RefundRequest } from '../schemas/refund.js';
 import { ExportLink, ExportOptions, exportQuery } from '../schemas/sheets.js';
 import { KEYED, type SomeOperations } from './operation.js';
 
@@ -40,7 +40,11 @@ export const ORDER_OPERATIONS = {
     body: RefundRequest,
     reply: AdminOrder,
   },
-  markRefundDone: { summary: 'Record that the shop has paid back a refund itself', reply: AdminRefund },
+  markRefundDone: {
+    summary: 'Record that the shop has paid back a refund itself',
+    body: RefundDone,
+    reply: AdminRefund,
+  },
   retryRefund: { summary: 'Send a failed refund again', reply: AdminRefund },
   markRefunded: { summary: 'Record that the shop has itself paid back all that is owed of a payment', reply: Payment },
   createBuyerToken: { summary: 'Issue a buyer token', body: TokenRequest, reply: BuyerToken },

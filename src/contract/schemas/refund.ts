@@ -58,3 +58,8 @@ export const RefundRequest = named(
     source: Type.Optional(RefundSource),
   }),
 );
+
+export const RefundDone = named(
+  'RefundDone',
+  Strict({ force: Type.Optional(Type.Boolean({ description: 'Needed while the provider may still pay it too' })) }),
+);

@@ -4,6 +4,8 @@ import { type Refund, sumOf } from '../refund.js';
 import { append, type Change, type PaymentRows } from './command.js';
 import { moveOrder } from './order-command.js';
 
+const BY_DISPUTE = 'dispute';
+
 /**
  * One order's money, while a command works on it. It gathers the changes, and keeps the payments' statuses and the
  * journal in step with the refunds. A restore may have lost the order and left its money.
@@ -135,6 +137,40 @@ export class Books {
   markDone(refund: Refund, fields?: Partial<Refund>): void {
     const done = { doneAt: this.rows.now, checkAt: null, failingSince: null, error: null };
     this.putRefund({ ...refund, ...fields, ...done, status: 'done' });
+  }
+
+  /** Those that are owed, and that the provider does not have. */
+  unsentOf(payment: Payment): Refund[] {
+    return this.refundsOf(payment).filter(
+      ({ status, reference }) => status === 'failed' || (status === 'due' && reference === null),
+    );
+  }
+
+  /** Money that went back at the provider is no longer owed by the refunds that had yet to pay it. */
+  makeRoom(payment: Payment, amount: number): void {
+    let lacking = amount - this.keptOf(payment);
+    for (const refund of this.unsentOf(payment).reverse()) {
+      if (lacking <= 0) return;
+      const left = Math.max(0, refund.amount.amount - lacking);
+      lacking -= refund.amount.amount;
+      const smaller = { ...refund, amount: { ...refund.amount, amount: left } };
+      if (left === 0) this.markDone(smaller, { attempt: refund.attempt + 1 });
+      else this.putRefund(smaller);
+    }
+  }
+
+  /** What is owed waits while the buyer's bank decides, and has been paid if that takes the money back. */
+  heedDispute(payment: Payment): void {
+    const status = payment.dispute?.status;
+    for (const refund of this.unsentOf(payment)) {
+      if (status === 'lost') this.markDone(refund, { attempt: refund.attempt + 1, reference: BY_DISPUTE });
+      else if (status === 'open' && refund.status === 'failed') this.sendAgain(refund);
+    }
+  }
+
+  sendAgain(refund: Refund): void {
+    const anew = { attempt: refund.attempt + 1, reference: null, failingSince: null, error: null };
+    this.putRefund({ ...refund, ...anew, status: 'due', checkAt: this.rows.now });
   }
 
   /** A payment stays `applied` while any of it is kept. */

@@ -92,15 +92,14 @@ export class ReceivePayment extends OrderCommand<OrderWithPayments> {
       rows.paymentsOf(order.id).find((other) => !other.managed && isThisMoney(tidyReference(other.reference)));
     if (!earlier || earlier.id === opened?.id) return undefined;
     const isTakenOver = !earlier.managed && earlier.orderId === order.id && sameMoney(earlier.amount, amount);
-    const changed = [
-      ...(opened ? [closed(opened)] : []),
-      ...(isTakenOver ? [{ ...earlier, provider, reference, managed: true }] : []),
-    ];
-    return withPayments(
-      order,
-      rows,
-      changed.map((payment) => ({ kind: 'payment', payment })),
-    );
+    const books = new Books(rows, order);
+    if (opened) books.putPayment(closed(opened));
+    if (isTakenOver) {
+      books.putPayment({ ...earlier, provider, reference, managed: true });
+      // They stay the shop's to pay, since it may have done so already.
+      for (const refund of books.refundsOf(earlier)) books.putRefund({ ...refund, provider });
+    }
+    return withPayments(order, rows, books.changes);
   }
 
   #asRepeatedEntry(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal | undefined {
@@ -156,6 +155,7 @@ export class NoteDispute extends BooksCommand<undefined> {
     books.add([
       append({ type: 'payment.disputed', paymentId: payment.id, orderId: payment.orderId, dispute: dispute.status }),
     ]);
+    books.heedDispute({ ...payment, dispute });
   }
 }
 

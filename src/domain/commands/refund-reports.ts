@@ -35,22 +35,6 @@ function follow(books: Books, refund: Refund, { state, reference, cause }: Refun
   }
 }
 
-/** Money that went back at the provider is no longer owed by the refunds that had yet to pay it. */
-function makeRoom(books: Books, payment: Payment, amount: number): void {
-  const unsent = books
-    .refundsOf(payment)
-    .filter(({ status, reference }) => status === 'failed' || (status === 'due' && reference === null));
-  let lacking = amount - books.keptOf(payment);
-  for (const refund of unsent.reverse()) {
-    if (lacking <= 0) return;
-    const left = Math.max(0, refund.amount.amount - lacking);
-    lacking -= refund.amount.amount;
-    const smaller = { ...refund, amount: { ...refund.amount, amount: left } };
-    if (left === 0) books.markDone(smaller, { attempt: refund.attempt + 1 });
-    else books.putRefund(smaller);
-  }
-}
-
 /** A refund that the operator makes or records by hand, or one of ours that failed, which this one makes good. */
 function isStandIn(refund: Refund, { amount }: RefundReport): boolean {
   const isByHand = !refund.managed || (refund.status === 'done' && refund.reference === null);
@@ -79,7 +63,7 @@ function addOutside(books: Books, payment: Payment, report: RefundReport): void 
     });
     return;
   }
-  makeRoom(books, payment, report.amount.amount);
+  books.makeRoom(payment, report.amount.amount);
   const kept = books.keptOf(payment);
   const amount = { ...payment.amount, amount: Math.min(report.amount.amount, kept) };
   if (amount.amount <= 0) return;
@@ -117,6 +101,7 @@ export class NoteRefunds extends BooksCommand<undefined> {
       if (known) follow(books, known, report);
       else if (!isEarlierAttempt && (report.state === 'done' || report.state === 'pending'))
         addOutside(books, payment, report);
+      books.heedDispute(payment);
     }
   }
 }

@@ -1,7 +1,7 @@
 import { type Money, toDecimal } from '../money.js';
 import { liveUnitsOf, type Order, type OrderRef } from '../order.js';
 import { hasConfirmed, type Payment } from '../payment.js';
-import { MAX_REFUNDS_AN_ORDER, type Refund } from '../refund.js';
+import { MAX_REFUNDS_AN_ORDER, type Refund, sumOf } from '../refund.js';
 import { NO_SUCH_PAYMENT, NO_SUCH_REFUND, Refusal } from '../refusal.js';
 import { Books } from './books.js';
 import { BooksCommand, type MoneyRef } from './books-command.js';
@@ -25,7 +25,11 @@ export type RefuseRefund = (provider: string, amount: Money) => Refusal | undefi
 
 const tooMuch = (detail: string) => new Refusal('invalid_status', detail);
 
-function isRepeatOf({ quantity, amount }: RefundWish, earlier: Refund): boolean {
+/** In place of a key, it marks a refund at the provider that an operator has recorded. */
+const RECORDED = 'recorded';
+
+function isRepeatOf({ quantity, amount }: RefundWish, earlier: Refund, order: Order): boolean {
+  if (quantity === undefined && amount === undefined) return order.status === 'refunded';
   return (
     (quantity ?? earlier.quantity) === earlier.quantity && (amount ?? earlier.amount).amount === earlier.amount.amount
   );
@@ -46,14 +50,15 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
     const { key = null, restock = true, source = 'doorbuster' } = wish;
     const books = new Books(rows, order);
     const earlier = books.refunds.find((refund) => key !== null && refund.key === key);
-    if (earlier && isRepeatOf(wish, earlier)) return withPayments(order, rows);
+    if (earlier && isRepeatOf(wish, earlier, order)) return withPayments(order, rows);
     if (earlier) return new Refusal('idempotency_key_reused', 'This key made another refund. Use a new key.');
     if (order.status !== 'confirmed' && order.status !== 'refunded') {
       return wrongStatus(order, 'Only a confirmed order can be refunded.');
     }
 
     const payment = books.payments.find(hasConfirmed);
-    const share = this.#share(order, payment, books);
+    const noticed = source === 'provider' && payment ? this.#noticed(order, books.refundsOf(payment)) : undefined;
+    const share = this.#share(order, payment, books, noticed);
     if (share instanceof Refusal) return share;
     const { quantity, amount } = share;
     if (quantity === 0 && amount.amount === 0) return withPayments(order, rows);
@@ -63,25 +68,50 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
       const note = `Refund of order ${order.id}`;
       books.add([append({ type: 'sale.stock_changed', delta: -quantity, note, terms: rows.sale.terms })]);
     }
-    books.addRefund(payment, { amount, quantity, key, source, ...(source === 'provider' && { status: 'done' }) });
+    if (noticed) {
+      const seq = quantity > 0 ? rows.nextSeq : noticed.seq;
+      books.putRefund({ ...noticed, quantity: noticed.quantity + quantity, key: key ?? RECORDED, seq });
+    } else if (source === 'provider') {
+      if (payment) books.makeRoom(payment, amount.amount);
+      books.addRefund(payment, { amount, quantity, key: key ?? RECORDED, source, status: 'done' });
+    } else books.addRefund(payment, { amount, quantity, key });
     return withPayments(order, rows, books.changes);
   }
 
-  #share(order: Order, payment: Payment | undefined, books: Books): Pick<Refund, 'quantity' | 'amount'> | Refusal {
+  /** The refund that the operator means to record, if its notice has come first. */
+  #noticed({ unitPrice }: Order, refunds: Refund[]): Refund | undefined {
+    const { quantity = 0, amount = { amount: quantity * unitPrice.amount } } = this.wish;
+    return refunds.find((one) => one.source === 'provider' && one.key === null && one.amount.amount === amount.amount);
+  }
+
+  /** How much of the payment this wish can be for. */
+  #room(payment: Payment | undefined, books: Books, noticed: Refund | undefined): number {
+    if (noticed) return noticed.amount.amount;
+    // The buyer's bank has taken the money of a lost dispute back already.
+    if (!payment || payment.dispute?.status === 'lost') return 0;
+    return books.keptOf(payment) + (this.wish.source === 'provider' ? sumOf(books.unsentOf(payment)) : 0);
+  }
+
+  #share(
+    order: Order,
+    payment: Payment | undefined,
+    books: Books,
+    noticed: Refund | undefined,
+  ): Pick<Refund, 'quantity' | 'amount'> | Refusal {
     const { wish } = this;
     const { currency } = order.unitPrice;
     const units = liveUnitsOf(order);
-    // The buyer's bank has taken the money of a lost dispute back already.
-    const isTakenBack = payment?.dispute?.status === 'lost';
-    const kept = payment?.status === 'applied' && !isTakenBack ? books.keptOf(payment) : 0;
-    const quantity = wish.quantity ?? (wish.amount ? 0 : units);
+    const kept = this.#room(payment, books, noticed);
+    // The last of a payment that went back at the provider ends the order, as its notice would.
+    const endsOrder = wish.source === 'provider' && !noticed && kept > 0 && wish.amount?.amount === kept;
+    const quantity = wish.quantity ?? (wish.amount && !endsOrder ? 0 : units);
     const price = wish.quantity === undefined ? kept : Math.min(kept, quantity * order.unitPrice.amount);
     const amount = wish.amount ?? { amount: price, currency };
 
     if (amount.currency !== currency) return new Refusal('invalid_request', `amount.currency must be ${currency}.`);
     if (quantity > units) return tooMuch(`This order has only ${units} of its units left.`);
     if (amount.amount > kept) {
-      const cause = isTakenBack ? ', since the dispute was lost' : '';
+      const cause = payment?.dispute?.status === 'lost' ? ', since the dispute was lost' : '';
       return tooMuch(`Only ${toDecimal({ amount: kept, currency })} ${currency} is left to refund${cause}.`);
     }
     const isAll = quantity === units && amount.amount === kept;
@@ -122,7 +152,8 @@ export class MarkRefunded extends BooksCommand<Payment> {
 export class SettleRefund extends BooksCommand<Refund> {
   constructor(
     refund: MoneyRef,
-    readonly how: 'done' | 'retry',
+    /** `force` is `done`, though the provider may still pay it too. */
+    readonly how: 'done' | 'force' | 'retry',
   ) {
     super(refund, 'admin');
   }
@@ -130,13 +161,18 @@ export class SettleRefund extends BooksCommand<Refund> {
   protected work(books: Books): Refund | Refusal {
     const refund = books.refund(this.ref.id);
     if (!refund) return NO_SUCH_REFUND;
-    if (this.how === 'done' && refund.status !== 'done') markPaidByHand(books, refund);
+    if (this.how === 'done' && refund.status === 'due' && refund.managed) {
+      return new Refusal(
+        'invalid_status',
+        `${refund.provider} may still pay this refund. Use force if it has been paid another way all the same.`,
+      );
+    }
+    if (this.how !== 'retry' && refund.status !== 'done') markPaidByHand(books, refund);
     if (this.how === 'retry' && refund.status === 'failed') {
       if (refund.checkAt !== null) {
         return new Refusal('invalid_status', `${refund.provider} still has this money. Settle the refund there.`);
       }
-      const anew = { attempt: refund.attempt + 1, reference: null, failingSince: null, error: null };
-      books.putRefund({ ...refund, ...anew, status: 'due', checkAt: books.rows.now });
+      books.sendAgain(refund);
     }
     return books.refund(refund.id) as Refund;
   }

@@ -14,6 +14,21 @@ export async function checkStuckRefunds(read: Reads, saleId: string, report: Rep
   }
 }
 
+/** A reference that was entered by hand before its notice came, but for another order. */
+export async function checkReferences(read: Reads, payments: Payment[], report: Report): Promise<void> {
+  const taken = payments.filter((payment) => payment.managed && !isAwaitingMoney(payment));
+  for (const entry of await read.paymentsByReference(
+    'shop',
+    taken.map(({ reference }) => reference),
+  )) {
+    if (entry.status !== 'applied') continue;
+    const { provider, orderId } = taken.find(({ reference }) => reference === entry.reference) as Payment;
+    report(
+      `Order ${entry.orderId} was confirmed by hand with ${entry.reference}, which ${provider} took for order ${orderId}. Unless it was paid too, refund it with source "provider", which pays nothing.`,
+    );
+  }
+}
+
 function checkPayment(payment: Payment, refunds: Refund[], report: Report): void {
   const { id, amount, status } = payment;
   const back = sumOf(refunds);

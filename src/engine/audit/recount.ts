@@ -6,7 +6,7 @@ import { availableOf, type Counts, type Sale, START, sameHead } from '../../doma
 import { Tally } from '../../domain/tally.js';
 import { holdEndOf } from '../../domain/turn.js';
 import type { Reads } from '../../ledger/reads.js';
-import { checkBooks } from './recount-money.js';
+import { checkBooks, checkReferences } from './recount-money.js';
 import type { Report } from './report.js';
 
 const OVERDUE_MS = 30_000;
@@ -67,6 +67,7 @@ export async function recountOrders(read: Reads, sale: Sale, units: Tally, repor
     const payments = await read.paymentsOf(page.items.map(({ id }) => id));
     const paying = new Set(payments.filter(({ status }) => status === 'pending').map(({ orderId }) => orderId));
     checkBooks(page.items, payments, report);
+    await checkReferences(read, payments, report);
     for (const order of page.items) {
       const { id, status, buyerId } = order;
       if (isLive(status)) {

@@ -22,8 +22,8 @@ export function adminOrderRoutes(router: Router, { orders }: Pick<Engine, 'order
     unlessRefused(idempotencyKey(request), (key) => view(orders.refund(request.params.orderId, request.body, key))),
   );
 
-  router.add('markRefundDone', async ({ params }) =>
-    unlessRefused(await orders.settleRefund(params.refundId, 'done'), viewAdminRefund),
+  router.add('markRefundDone', async ({ params, body }) =>
+    unlessRefused(await orders.settleRefund(params.refundId, body.force ? 'force' : 'done'), viewAdminRefund),
   );
   router.add('retryRefund', async ({ params }) =>
     unlessRefused(await orders.settleRefund(params.refundId, 'retry'), viewAdminRefund),

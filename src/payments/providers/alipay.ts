@@ -181,6 +181,12 @@ export class Alipay implements Provider {
 
   /** Unlike the SDK's `exec`, `curl` checks the signature of the reply. */
   async #call(action: string, body: Trade): Promise<Trade> {
-    return (await this.#sdk.curl<Trade>('POST', `/v3/alipay/trade/${action}`, { body })).data;
+    try {
+      return (await this.#sdk.curl<Trade>('POST', `/v3/alipay/trade/${action}`, { body })).data;
+    } catch (error) {
+      // Its message alone often says no more than that something failed.
+      if (error instanceof AlipayRequestError && error.code) error.message = `${error.code}: ${error.message}`;
+      throw error;
+    }
   }
 }
