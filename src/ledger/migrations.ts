@@ -195,6 +195,10 @@ const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     );
     await createIndex('doorbuster_turns_queue', 'on doorbuster_turns (provider, id)');
   },
+
+  async '005-details-apart'({ moveDetailsApart }) {
+    moveDetailsApart?.();
+  },
 };
 
 const GAP_MS = 100;

@@ -33,7 +33,10 @@ it("leaves erased details in none of SQLite's files, once a reader has let go", 
       ? shop.admin('PATCH', `/orders/${id}`, { details })
       : shop.as(buyerId, 'PUT', `/v1/sales/${saleId}/orders/${id}`, { details });
   };
-  for (const length of [2, 20]) await Promise.all(times(600, set({ address: 'Secret Street '.repeat(length) })));
+  // Rows that grow and shrink are moved from page to page.
+  for (const step of [7, 11, 13]) {
+    await Promise.all(times(600, (i) => set({ address: 'Secret Street '.repeat(1 + ((i * step) % 40)) })(i)));
+  }
   expect(filesOf(data)).toContain('Secret Street');
 
   const backup = new Database(join(data, 'doorbuster.db'));

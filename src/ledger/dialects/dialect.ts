@@ -64,6 +64,8 @@ export interface Schema {
   createTable(name: keyof Tables, definition: string): Promise<unknown>;
   addColumn(table: keyof Tables, definition: string): Promise<unknown>;
   createIndex(name: string, definition: string): Promise<unknown>;
+  /** Where the files are ours, to a place from which they can be erased without a trace. */
+  moveDetailsApart?(): void;
 }
 
 export const POOL_SIZE = 10;

@@ -1,22 +1,30 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely';
 import type { Cell } from './dialect.js';
+import { DetailsApart } from './sqlite-details.js';
 
 /** A parameter that runs its statement once for each row. */
 export class EachRow {
-  constructor(readonly rows: Cell[][]) {}
+  constructor(
+    readonly rows: Cell[][],
+    /** Of the columns, in the order of the cells. */
+    readonly names: string[],
+  ) {}
 }
 
 /** Kysely's own SQLite driver prepares every statement anew, and can only begin deferred transactions. */
 export class SqliteDriver implements Driver, DatabaseConnection {
   readonly #statements = new Map<string, Statement<unknown[]>>();
   readonly #waiting: (() => void)[] = [];
+  readonly #details: DetailsApart;
   #busy = false;
 
   constructor(
     private readonly database: Database,
     private readonly begin: 'begin' | 'begin immediate',
-  ) {}
+  ) {
+    this.#details = new DetailsApart(database);
+  }
 
   async init(): Promise<void> {}
 
@@ -51,9 +59,15 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
     const statement = this.#prepare(sql);
-    if (statement.reader) return { rows: statement.all(parameters) as Row[] };
+    if (statement.reader) {
+      const rows = statement.all(parameters) as (Row & object)[];
+      this.#details.fillIn(rows);
+      return { rows };
+    }
     if (parameters[0] instanceof EachRow) {
-      for (const row of parameters[0].rows) statement.run(row);
+      const at = parameters[0].names.indexOf('details');
+      for (const row of parameters[0].rows)
+        statement.run(at < 0 ? row : row.with(at, this.#details.store(row[at] as Cell)));
       return { rows: [] };
     }
     statement.run(parameters);

@@ -10,6 +10,7 @@ import {
   onConflict,
   selectByLists,
 } from './dialect.js';
+import { moveDetailsApart, vacuumAfterMove } from './sqlite-details.js';
 import { EachRow, SqliteDriver } from './sqlite-driver.js';
 import { scrubberOf } from './sqlite-scrub.js';
 
@@ -62,7 +63,12 @@ export function openSqlite(file: string): Dialect {
     insert(table, rows) {
       const names = Object.keys(rows[0] ?? {});
       const text = `insert into ${table} (${names.join()}) values (${names.map(() => '?').join()})`;
-      return CompiledQuery.raw(text, [new EachRow(rows.map((row) => Object.values(row)))]);
+      return CompiledQuery.raw(text, [
+        new EachRow(
+          rows.map((row) => Object.values(row)),
+          names,
+        ),
+      ]);
     },
     update(table, key, rows, saleId) {
       const names = Object.keys(rows[0] ?? {}).filter((name) => name !== key);
@@ -70,7 +76,7 @@ export function openSqlite(file: string): Dialect {
       const text = `update ${table} set ${names.map((name) => `${name} = ?`).join()}
         where ${key} = ? ${saleId === undefined ? '' : 'and sale_id = ?'}`;
       const cells = rows.map((row) => [...names.map((name) => row[name]), row[key], ...sale] as Cell[]);
-      return CompiledQuery.raw(text, [new EachRow(cells)]);
+      return CompiledQuery.raw(text, [new EachRow(cells, names)]);
     },
     async send(connection, queries) {
       const results: unknown[][] = [];
@@ -78,8 +84,8 @@ export function openSqlite(file: string): Dialect {
       return results;
     },
     snapshot: (read) => snapshots.transaction().execute(read),
-    withSchemaLock: (migrate) =>
-      db.transaction().execute((tx) =>
+    async withSchemaLock(migrate) {
+      await db.transaction().execute((tx) =>
         migrate({
           db: tx,
           text: () => 'text',
@@ -93,8 +99,11 @@ export function openSqlite(file: string): Dialect {
                 if (!error.message.startsWith('duplicate column')) throw error;
               }),
           createIndex: (name, definition) => sql.raw(`create index if not exists ${name} ${definition}`).execute(tx),
+          moveDetailsApart: () => moveDetailsApart(writer),
         }),
-      ),
+      );
+      vacuumAfterMove(writer);
+    },
     scrub: scrubberOf(db),
     faultOf: (error) => FAULTS[codeOf(error).replace(/(IOERR|READONLY)_.*/, '$1')],
     async close() {
