@@ -18,6 +18,8 @@ COPY --from=build /app/dist dist
 RUN install -d -o node -g node -m 700 /data && install -d -o node -g node /pages
 USER node
 ENV NODE_ENV=production DOORBUSTER_HOST=0.0.0.0 DOORBUSTER_DATA=/data
+# Node 24's own size for young objects costs 75 MB more, and is no faster.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 VOLUME /data
 EXPOSE 3000
 HEALTHCHECK --interval=5s --timeout=3s CMD ["node", "-e", "fetch('http://127.0.0.1:3000/readyz').then((reply) => process.exit(reply.ok ? 0 : 1))"]

@@ -14,7 +14,7 @@ export function hasCommit(commit: string): boolean {
   return isThere;
 }
 
-/** Builds the server as it was released, with today's dependencies and pages. Returns its command. */
+/** Builds the server as it was released, with today's dependencies and pages. Returns its command. `@fastify/cors` is kept for this alone. */
 export function buildRelease(commit: string): string {
   const folder = tempFolder();
   const run = (program: string, ...args: string[]) => execFileSync(program, args, { cwd: folder });
