@@ -11,6 +11,9 @@ import { Cutter } from './cutter.js';
 export const GATES = { single: startSingle, sentinel: startSentinel, cluster: startCluster };
 export const LEDGERS = { postgres: startPostgres, mariadb: startMariadb, mysql: startMysql };
 
+/** At Stripe's usual rate the crowd would spend its time in the queue to pay. At this one, it queues in bursts. */
+const PROVIDER_RATE = 100;
+
 export interface Plan {
   gate: keyof typeof GATES;
   ledger: keyof typeof LEDGERS;
@@ -42,6 +45,7 @@ export async function startWorld(plan: Plan): Promise<World> {
     LEDGERS[plan.ledger](),
     new StripeStandIn().start(),
   ]);
+  provider.limit = PROVIDER_RATE * 1.25;
   const database = await createDatabase(sql.url);
   const failover = new Failover(sql, database);
   // Sentinels and cluster nodes tell clients each other's real addresses, so only a single server can be proxied.
@@ -60,6 +64,7 @@ export async function startWorld(plan: Plan): Promise<World> {
     ];
     const env = {
       ...provider.env,
+      DOORBUSTER_STRIPE_RATE: String(PROVIDER_RATE),
       CLOCK_FILE: clockFile,
       NODE_OPTIONS: `--import ${new URL('wrong-clock.mjs', import.meta.url)}`,
     };
