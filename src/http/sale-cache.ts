@@ -5,6 +5,7 @@ import type { Sale } from '../domain/sale.js';
 /** A sale's state also changes with the time alone. */
 const CACHE_MS = 100;
 const MAX_CACHED_BYTES = 16 * 1024 * 1024;
+const COMMA = Buffer.from(',');
 
 export interface Cached {
   body: Buffer;
@@ -13,7 +14,7 @@ export interface Cached {
 
 interface Shown {
   group: Group | undefined;
-  json: string;
+  json: Buffer;
 }
 
 /** The public JSON of sales, and the replies made of it. A commit outdates only the replies that show its sale. */
@@ -37,7 +38,8 @@ export class SaleCache {
     const key = `${sales[0]?.id} ${sales.at(-1)?.id} ${sales.length} ${after}`;
     const known = this.#replies.get(key);
     if (known?.parts.every((part, i) => part === parts[i])) return known;
-    const body = Buffer.from(before + parts.map(({ json }) => json).join() + after);
+    const items = parts.flatMap(({ json }, i) => (i === 0 ? json : [COMMA, json]));
+    const body = Buffer.concat([Buffer.from(before), ...items, Buffer.from(after)]);
     const reply = { body, etag: `"${hash('sha1', body, 'base64url')}"`, parts };
     this.#replies.set(key, reply);
     this.#bytes += body.length - (known?.body.length ?? 0);
@@ -48,7 +50,7 @@ export class SaleCache {
     const group = this.groupOf(sale);
     const known = this.#shown.get(sale);
     if (known && known.group === group) return known;
-    const shown = { group, json: JSON.stringify(this.view(sale, now)) };
+    const shown = { group, json: Buffer.from(JSON.stringify(this.view(sale, now))) };
     this.#shown.set(sale, shown);
     this.#bytes += shown.json.length;
     return shown;
