@@ -101,7 +101,7 @@ function createApi(monitor: Monitor, front: Front, log?: RequestLog, trustProxy?
   });
   const unsent = new UnsentReplies();
   api.addHook('onSend', (_request, reply, payload, done) => {
-    if (reply.raw.destroyed || unsent.admit(reply.raw, payload)) return done();
+    if (reply.raw.destroyed || reply.raw.socket?.destroyed || unsent.admit(reply.raw, payload)) return done();
     setProblemHead(reply, UNAVAILABLE).removeHeader('etag').header('cache-control', 'no-store');
     done(null, JSON.stringify(problemOf(UNAVAILABLE)));
   });

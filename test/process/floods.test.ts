@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it, type onTestFinished } from 'vitest';
 import { times, verdict } from '../support/client.js';
@@ -28,14 +27,18 @@ describe.skipIf(process.platform !== 'linux').concurrent('clients that never rea
     expect(peakMb()).toBeLessThan(300);
   });
 
-  it('hold few large replies, and keep nobody else from one', async ({ onTestFinished }) => {
-    const { shop, peakMb } = await start(onTestFinished);
-    await Promise.all(times(250, () => shop.createSale({ description: '鞋'.repeat(5000) })));
-    const sockets = times(60, (i) => sendUnread(shop.url, `/v1/sales?limit=${190 + i}`, 1));
-    await Promise.all(sockets.map((socket) => once(socket, 'connect')));
-    await sleep(500, await shop.get('/healthz'));
-    await until(async () => (await sleep(200, await shop.get('/v1/sales?limit=250'))).status === 200);
-    expect(peakMb()).toBeLessThan(300);
+  it('are refused large replies past a bound, and keep nobody else from one', async ({ onTestFinished }) => {
+    const { shop } = await start(onTestFinished);
+    await Promise.all(times(500, () => shop.createSale({ description: '鞋'.repeat(5000) })));
+    const sockets = times(20, (i) => sendUnread(shop.url, `/v1/sales?limit=${480 + i}`, 1));
+    const heads: string[] = [];
+    for (const socket of sockets) socket.once('readable', () => heads.push(String(socket.read(12))));
+    await until(() => heads.includes('HTTP/1.1 503'));
+    const { body } = await until(async () => {
+      const reply = await shop.get('/v1/sales?limit=500');
+      return reply.status === 200 && reply;
+    });
+    expect(body.items).toHaveLength(500);
     for (const socket of sockets) socket.destroy();
   });
 

@@ -5,7 +5,7 @@ const LOOK_EVERY_MS = 1000;
 /** Node drops the connection after one such time, or two, in which the client has taken nothing. */
 const STALL_MS = 10_000;
 const LARGE_REPLY_BYTES = 64 * 1024;
-const MAX_UNSENT_BYTES = 32 * 1024 * 1024;
+const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
 
 /** Drops clients that have stopped reading their replies. */
 export function dropSlowReaders(server: Server): void {
@@ -21,9 +21,6 @@ interface Waiting {
   bytes: number;
   responses: Set<ServerResponse>;
 }
-
-/** A socket that was dropped keeps its reply until it has closed. */
-const isUnsent = ({ socket }: ServerResponse) => socket !== null && (socket.destroyed || socket.writableLength > 0);
 
 /** Bounds the memory of large replies that wait to be read. */
 export class UnsentReplies {
@@ -46,10 +43,12 @@ export class UnsentReplies {
     return true;
   }
 
+  /** A reply is in memory until its response has closed, also if it has just been sent or dropped. */
   #hasRoom(bytes: number): boolean {
-    const unsent = [...this.#waiting.values()].filter(({ responses }) => [...responses].some(isUnsent));
-    if (unsent.length === 0 || unsent.reduce((sum, reply) => sum + reply.bytes, bytes) <= MAX_UNSENT_BYTES) return true;
-    for (const response of unsent[0]?.responses ?? []) response.destroy();
+    const replies = [...this.#waiting.values()];
+    if (replies.length === 0 || replies.reduce((sum, reply) => sum + reply.bytes, bytes) <= MAX_UNSENT_BYTES)
+      return true;
+    for (const response of replies[0]?.responses ?? []) if (response.socket?.writableLength) response.destroy();
     return false;
   }
 }
