@@ -34,11 +34,7 @@ describe.skipIf(process.platform !== 'linux').concurrent('clients that never rea
     const heads: string[] = [];
     for (const socket of sockets) socket.once('readable', () => heads.push(String(socket.read(12))));
     await until(() => heads.includes('HTTP/1.1 503'));
-    const { body } = await until(async () => {
-      const reply = await shop.get('/v1/sales?limit=500');
-      return reply.status === 200 && reply;
-    });
-    expect(body.items).toHaveLength(500);
+    expect(await until(async () => (await shop.get('/v1/sales?limit=500')).body.items)).toHaveLength(500);
     for (const socket of sockets) socket.destroy();
   });
 
