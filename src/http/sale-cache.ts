@@ -26,7 +26,7 @@ export class SaleCache {
 
   constructor(
     private readonly groupOf: (sale: Sale) => Group | undefined,
-    private readonly view: (sale: Sale, now: number) => object,
+    private readonly view: (sale: Sale, group: Group | undefined, now: number) => object,
   ) {}
 
   /** `around` is the text before the sales and after them. */
@@ -50,7 +50,7 @@ export class SaleCache {
     const group = this.groupOf(sale);
     const known = this.#shown.get(sale);
     if (known && known.group === group) return known;
-    const shown = { group, json: Buffer.from(JSON.stringify(this.view(sale, now))) };
+    const shown = { group, json: Buffer.from(JSON.stringify(this.view(sale, group, now))) };
     this.#shown.set(sale, shown);
     this.#bytes += shown.json.length;
     return shown;

@@ -15,12 +15,10 @@ import { useAction } from './use-action.js';
 import { useNow } from './use-now.js';
 import { usePaying } from './use-paying.js';
 import type { Own } from './use-standing.js';
-import { price, t } from './words.js';
-
-const nameOf = (provider: string) => t.providers[provider] ?? provider;
+import { price, providerName, t } from './words.js';
 
 function QrDialog({ way, onClose }: { way: WayToPay; onClose(): void }) {
-  const title = t.scan(nameOf(way.provider));
+  const title = t.scan(providerName(way.provider));
   return (
     <Dialog title={title} onClose={onClose}>
       <div class="stack">
@@ -92,7 +90,7 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
       {details.inputs}
       {providers.map((provider) => (
         <button key={provider} type="submit" name="provider" value={provider} class="primary big" aria-disabled={busy}>
-          {t.payWith(nameOf(provider))}
+          {t.payWith(providerName(provider))}
         </button>
       ))}
       {askFor.length > 0 && providers.length === 0 && (

@@ -4,7 +4,7 @@ import { Dialog } from '../common/dialog.js';
 import { endHandOff, isHandingOff, startHandOff } from './hand-off.js';
 import type { Buyer } from './session.js';
 import { useAction } from './use-action.js';
-import { t } from './words.js';
+import { providerName, t } from './words.js';
 
 /** Tells a buyer inside WeChat, before they win, that they will have to pay in another browser, and takes them there. */
 export function PayElsewhere({ buyer, standing }: { buyer: Buyer; standing: Standing }) {
@@ -17,7 +17,7 @@ export function PayElsewhere({ buyer, standing }: { buyer: Buyer; standing: Stan
     endHandOff();
     setOpen(false);
   }
-  const names = payElsewhereWith.map((provider) => t.providers[provider] ?? provider);
+  const names = payElsewhereWith.map(providerName);
   return (
     <section class="card stack">
       <p class="notice">{notice?.text ?? t.notInWeChat(names)}</p>

@@ -10,6 +10,8 @@ export const t = language === 'en' ? en : zh;
 
 export const price = (money: Money) => (money.amount === 0 ? t.free : formatMoney(money, locale));
 
+export const providerName = (provider: string) => t.providers[provider] ?? provider;
+
 export function problemText({ code, reason }: DoorbusterError): string {
   const texts: Record<string, string | undefined> = t.problems;
   return texts[reason ?? code] ?? texts[code === 'bad_answer' ? 'no_answer' : code] ?? t.problems.other;

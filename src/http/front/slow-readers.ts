@@ -36,10 +36,10 @@ export class UnsentReplies {
     if (reply.responses.size === 0 && !this.#hasRoom(reply.bytes)) return false;
     this.#waiting.set(key, reply);
     reply.responses.add(response);
-    response.once(
-      'close',
-      () => reply.responses.delete(response) && reply.responses.size === 0 && this.#waiting.delete(key),
-    );
+    response.once('close', () => {
+      reply.responses.delete(response);
+      if (reply.responses.size === 0) this.#waiting.delete(key);
+    });
     return true;
   }
 

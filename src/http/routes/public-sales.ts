@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { QueryOf } from '../../contract/operations.js';
 import { choicesFrom } from '../../domain/group.js';
+import { pageOf } from '../../domain/page.js';
 import { Refusal } from '../../domain/refusal.js';
 import { oldestFirst, type Sale, stateOf } from '../../domain/sale.js';
 import type { Engine } from '../../engine/engine.js';
@@ -53,7 +54,7 @@ export function publicSaleRoutes(
   const payWith = ({ terms }: Sale) => providers.taking(terms.price).map(({ name }) => name);
   const cache = new SaleCache(
     (sale) => catalog.groupOf(sale),
-    (sale, now) => viewSale(sale, now, payWith(sale), catalog.groupOf(sale) ?? null),
+    (sale, group, now) => viewSale(sale, now, payWith(sale), group ?? null),
   );
 
   function send<View>(reply: FastifyReply, sales: Sale[], around: [string, string]): Sent<View> {
@@ -65,8 +66,13 @@ export function publicSaleRoutes(
   }
 
   function sendPage<View>(reply: FastifyReply, found: Sale[], limit: number): Sent<View> {
-    const next = found.length > limit ? found[limit - 1]?.uid : null;
-    return send(reply, found.slice(0, limit), ['{"items":[', `],"next":${JSON.stringify(next)}}`]);
+    const { items, next } = pageOf(
+      found,
+      limit,
+      (sale) => sale,
+      ({ uid }) => uid,
+    );
+    return send(reply, items, ['{"items":[', `],"next":${JSON.stringify(next)}}`]);
   }
 
   router.add('listSales', ({ query }, reply) => sendPage(reply, find(catalog, query, clock.now()), query.limit));
