@@ -117,6 +117,7 @@ export class Erasure {
       const refusal = answers.find((answer) => answer instanceof Refusal);
       if (refusal) return refusal;
       orders += answers.filter(Boolean).length;
+      if (column === 'buyer_id') await ledger.contacts.eraseOfOrders(page);
       await nextTurn();
     }
     while (await ledger.contacts.eraseSome(column, value)) await nextTurn();

@@ -168,7 +168,8 @@ export class PurchaseHandler {
     ];
     if (kind === 'queued' && prefersAsync(request)) headers.push('preference-applied', 'respond-async');
     this.#replies.send(response, STATUSES[kind], headers, body);
-    this.#contacts?.noteLater(sale, buyer, request.headers['accept-language']);
+    const placedId = kind === 'placed' ? order.id : undefined;
+    this.#contacts?.noteLater(sale, buyer, request.headers['accept-language'], placedId);
   }
 
   #refuse({ response, saleId }: Pick<Call, 'response' | 'saleId'>, refusal: Refusal): void {

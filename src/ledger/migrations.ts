@@ -252,7 +252,7 @@ export const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     );
   },
 
-  async '007-sellers'({ createTable, createIndex, text, longText, keepDetailsApart }) {
+  async '007-sellers'({ createTable, createIndex, text, longText, keepDetailsApart, hasPartialIndexes }) {
     await createTable('doorbuster_settings', `name ${text(64)} not null primary key, value ${longText} not null`);
     await createTable(
       'doorbuster_pictures',
@@ -265,13 +265,14 @@ export const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await createIndex('doorbuster_sign_ins_kept', 'on doorbuster_sign_ins (kept_until)');
     await createTable(
       'doorbuster_contacts',
-      `id ${text(43)} not null primary key,
-       sale_id ${text(64)} not null,
-       buyer_id ${text(255)} not null,
-       details ${text(400)} not null`,
+      `sale_id ${text(64)} not null,
+       id ${text(43)} not null,
+       buyer_id ${text(255)},
+       details ${text(400)} not null,
+       primary key (sale_id, id)`,
     );
-    await createIndex('doorbuster_contacts_sale', 'on doorbuster_contacts (sale_id, id)');
-    await createIndex('doorbuster_contacts_buyer', 'on doorbuster_contacts (buyer_id)');
+    const few = hasPartialIndexes ? 'where buyer_id is not null' : '';
+    await createIndex('doorbuster_contacts_buyer', `on doorbuster_contacts (buyer_id) ${few}`);
     keepDetailsApart?.('doorbuster_contacts');
     await createTable(
       'doorbuster_mails',

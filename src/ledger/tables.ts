@@ -157,6 +157,9 @@ export type BlockedRow = {
 export type CodeRow = { sale_id: string; code: string; typed: string; uses: number; used: number };
 export type CodeUseRow = { sale_id: string; buyer_id: string; code: string | null; forgiven_at: number };
 
+/** `id` is an order's, with no `buyer_id`, or else a digest of `buyer_id`. `details` is a `Contact` as JSON. */
+export type ContactRow = { sale_id: string; id: string; buyer_id: string | null; details: string };
+
 /** A mail that is still to be sent. Its id is its event's. Where it goes is looked up when it is sent. */
 export type MailRow = {
   id: string;
@@ -198,8 +201,7 @@ export interface Tables {
   /** `bytes` is in base64. */
   doorbuster_pictures: { id: string; size: number; stored_at: number; bytes: string };
   doorbuster_sign_ins: { id: string; state: string; kept_until: number };
-  /** `details` is a `Contact` as JSON. */
-  doorbuster_contacts: { id: string; sale_id: string; buyer_id: string; details: string };
+  doorbuster_contacts: ContactRow;
   doorbuster_mails: MailRow;
   doorbuster_stock_changes: { sale_id: string; request_key: string; delta: number };
 }

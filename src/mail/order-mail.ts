@@ -45,7 +45,7 @@ export class OrderMail {
     const { read, contacts, outbox } = this.parts.ledger;
     const byId = await read.orders.byClaim(rows.map((row) => row.order_id));
     const orders = [...byId.values()];
-    const found = orders.length > 0 ? await contacts.of(orders) : [];
+    const found = await contacts.of(orders);
     const contactOf = new Map(orders.map(({ id }, i) => [id, found[i]]));
     const errors = await Promise.all(
       rows.map((row) => {

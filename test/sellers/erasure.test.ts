@@ -30,7 +30,7 @@ onEachDatabase((newAddress) => {
         headers,
       );
     else await shop().send('POST', `/v1/sales/${saleId}/line`, {}, headers);
-    await until(async () => (await shop().server.engine.ledger.contacts.of([{ saleId, buyerId }]))[0]);
+    await until(async () => (await shop().server.engine.ledger.contacts.of([{ id: id ?? '', saleId, buyerId }]))[0]);
   }
 
   async function everything(): Promise<string> {
