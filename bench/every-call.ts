@@ -77,7 +77,7 @@ async function readBooks(scene: Scene, admin: Client, saleId: string, from: stri
   await admin.createExportLink({ saleId });
   await admin.createFinanceExportLink({ kind: 'orders' });
   const by = (what: string) => timedClient(scene, ADMIN_TOKEN, what);
-  for (const name of ['listOrders', 'listPayments', 'listRefunds'] as const)
+  for (const name of ['listOrders', 'listPayments', 'listRefunds', 'getTotals'] as const)
     await by('of a small sale')[name]({ saleId });
   await by('disputed').listPayments({ disputed: true });
   await by('due').listRefunds({ status: ['due', 'failed'] });

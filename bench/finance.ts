@@ -1,5 +1,6 @@
 import { request } from 'undici';
 import { printTable } from '../src/cli/output.js';
+import { createClient, searchAllOrders } from '../src/client/index.js';
 import { ADMIN_TOKEN } from '../test/support/client.js';
 import { exportedLines } from './growth.js';
 import { fillLedger } from './large-ledger.js';
@@ -34,8 +35,12 @@ async function measure(setUp: SetUp): Promise<(string | number)[]> {
   const [bytes, workbookMs] = await timed(() => exportedBytes(`${shop.url}/v1/admin/orders.xlsx`));
   check(bytes > rows * 20, 'the workbook is too small');
   exports.push((workbookMs / 1000).toFixed(0));
-  const [found, searchMs] = await timed(() => shop.admin('GET', '/orders/search?text=nobody'));
-  check(found.status === 200, 'the search failed');
+  const [, searchMs] = await timed(async () => {
+    for await (const { items } of searchAllOrders(createClient({ url: shop.url, token: ADMIN_TOKEN }), {
+      text: 'nobody',
+    }))
+      check(items.length === 0, 'the search found someone');
+  });
   const [totals, totalsMs] = await timed(() => shop.admin('GET', '/totals?from=2020-01-01T00:00:00Z'));
   check(totals.body.items?.[0].payments === rows, 'the totals are wrong');
   const midway = new Date(Date.parse((await shop.all('/sales'))[0].createdAt) + 30_000).toISOString();

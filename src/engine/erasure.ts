@@ -95,10 +95,11 @@ export class Erasure {
 
   #eraseSale(saleId: string, commandFor: (ref: OrderRef) => Command<boolean>): Promise<Erased> {
     const { orders } = this.parts.ledger.read;
-    async function* pages() {
-      for await (const rows of orders.detailsNewestFirst(saleId)) yield rows.map((row) => ({ ...row, saleId }));
-    }
-    return this.#erase(pages(), 'sale_id', saleId, commandFor);
+    const pages = everyPage(async (page) => {
+      const { items, next } = await orders.detailsNewestFirst(saleId, page);
+      return { items: items.map((row) => ({ ...row, saleId })), next };
+    });
+    return this.#erase(pages, 'sale_id', saleId, commandFor);
   }
 
   async #erase(

@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Order } from '../domain/order.js';
+import { MAX_FOUND, type Order } from '../domain/order.js';
+import type { Page } from '../domain/page.js';
 import { tidyReference } from '../domain/payment.js';
 import type { Parts } from './parts.js';
 
-const MAX_FOUND = 100;
+const ORDERS_A_READ = 2000;
+const READS_A_CALL = 10;
 /** Fewer digits are in too many phone numbers. */
 const LEAST_DIGITS = 4;
 
@@ -28,42 +30,69 @@ function matcherOf(text: string): (details: Record<string, unknown>) => boolean 
       : [name, email].some((value) => typeof value === 'string' && fold(value).includes(sought));
 }
 
-/** Finds orders by whatever a buyer tells support. Details have no index, which would be one more copy to erase. */
+export interface SearchQuery {
+  text: string;
+  saleId?: string | undefined;
+  /** Whom the text stands for, if not for itself. */
+  buyerId?: string | undefined;
+  after?: string | undefined;
+}
+
+/** `next` is where the orders that were not looked at begin. */
+export type Found = Page<Order> & { hasMore: boolean };
+
+/**
+ * Finds orders by whatever a buyer tells support. Details have no index, which would be one more copy to erase, so each
+ * call reads those of a bounded number of orders.
+ */
 export class OrderSearch {
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parts: Pick<Parts, 'ledger'>) {}
 
-  /** Newest first. One search runs at a time, in short steps. `buyerId` is whom the text stands for, if not for itself. */
-  find(text: string, saleId?: string, buyerId?: string): Promise<{ items: Order[]; hasMore: boolean }> {
-    const found = this.#last.then(() => this.#find(tidyReference(text), saleId, buyerId));
+  /** Newest first. One search runs at a time, in short steps. */
+  find(query: SearchQuery): Promise<Found> {
+    const found = this.#last.then(() => this.#find({ ...query, text: tidyReference(query.text) }));
     this.#last = found.catch(() => {});
     return found;
   }
 
-  async #find(text: string, saleId: string | undefined, buyerId = text) {
+  async #find({ text, saleId, buyerId = text, after }: SearchQuery): Promise<Found> {
     const { finance, read, crowd } = this.parts.ledger;
-    if (text === '') return { items: [], hasMore: false };
+    if (text === '') return { items: [], hasMore: false, next: null };
     const named = await crowd.order.ask(fold(text).toUpperCase());
-    if (named && (saleId ?? named.saleId) === named.saleId) return { items: [named], hasMore: false };
+    if (named && (saleId ?? named.saleId) === named.saleId) return { items: [named], hasMore: false, next: null };
 
     const query = { saleId, test: true, limit: MAX_FOUND + 1 };
     const exact = [
       ...(await finance.orders({ ...query, reference: text })).items,
       ...(await finance.orders({ ...query, buyerId })).items,
     ];
-    const matches = matcherOf(text);
-    const ids: string[] = [];
-    for await (const some of read.orders.detailsNewestFirst(saleId)) {
-      if (ids.push(...some.filter(({ details }) => matches(JSON.parse(details))).map(({ id }) => id)) > MAX_FOUND)
-        break;
-      await nextTurn();
-    }
+    const { items: ids, next } = await this.#byDetails(text, saleId, after);
     const all = new Map([
       ...exact.map((order) => [order.id, order] as const),
       ...(await read.orders.byClaim(ids.slice(0, MAX_FOUND + 1))),
     ]);
+    // The first call has given these, however old they are.
+    if (after !== undefined) for (const { id } of exact) all.delete(id);
     const items = [...all.values()].slice(0, MAX_FOUND).sort((a, b) => b.createdAt - a.createdAt);
-    return { items, hasMore: all.size > MAX_FOUND };
+    const hasMore = Math.max(all.size, ids.length) > MAX_FOUND;
+    return { items, hasMore, next: hasMore ? null : next };
+  }
+
+  async #byDetails(text: string, saleId: string | undefined, from: string | undefined): Promise<Page<string>> {
+    const matches = matcherOf(text);
+    const ids: string[] = [];
+    let after = from;
+    for (let reads = 1; ; reads++) {
+      const { items, next } = await this.parts.ledger.read.orders.detailsNewestFirst(saleId, {
+        limit: ORDERS_A_READ,
+        after,
+      });
+      ids.push(...items.filter(({ details }) => matches(JSON.parse(details))).map(({ id }) => id));
+      if (next === null || reads === READS_A_CALL || ids.length > MAX_FOUND) return { items: ids, next };
+      after = next;
+      await nextTurn();
+    }
   }
 }

@@ -6,7 +6,7 @@ import { type Page, type PageQuery, pageOf } from '../domain/page.js';
 import type { Payment } from '../domain/payment.js';
 import type { Refund } from '../domain/refund.js';
 import type { Dialect } from './dialects/dialect.js';
-import { selectOrders, toOrder, unindexed } from './orders/order-rows.js';
+import { FEW_ROWS, isRareStatus, selectOrders, toOrder, unindexed } from './orders/order-rows.js';
 import { ordersNoting } from './orders/references.js';
 import { referenceKey, selectByReference, selectPaymentsOf, toPayment } from './payments/payment-rows.js';
 import { fillInRefunds, toRefund } from './payments/refund-rows.js';
@@ -20,12 +20,14 @@ type Kind = keyof typeof TIMES;
 
 /** SQLite leaves buyers no turn while it adds up. */
 const ROWS_A_SUM = 10_000;
-const FEW_ORDERS = 10_000;
 const NO_TOTAL = { payments: 0, paid: 0, refunds: 0, refunded: 0, owed: 0, lostInDisputes: 0 };
 
 const all = (conditions: Sql[]) => sql.join([sql`1 = 1`, ...conditions], sql` and `);
 const equal = (values: Record<string, string | undefined>) =>
   Object.entries(values).flatMap(([column, value]) => (value === undefined ? [] : sql`${sql.ref(column)} = ${value}`));
+
+const tableOf = (kind: Kind) => sql.table(`doorbuster_${kind}`);
+const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 
 function inTime(time: Sql, { from, to }: Period): Sql[] {
   return [
@@ -43,6 +45,7 @@ export class Finance {
     let narrow = reference === undefined ? undefined : this.#among('id', await this.#ordersBy(reference));
     if (buyerId !== undefined) narrow ??= sql`buyer_id = ${buyerId}`;
     narrow ??= await this.#ofSmallSales(query);
+    if (!narrow && (await isRareStatus(this.dialect, this.dialect.db, status))) narrow = sql`status = ${status}`;
     const page = await this.#page<OrderRow, Order>(
       'orders',
       query,
@@ -61,12 +64,7 @@ export class Finance {
     if (disputed !== undefined)
       conditions.push(disputed ? sql`dispute_status is not null` : sql`dispute_status is null`);
     const ids = paid ?? (disputed ? await this.#disputed() : undefined);
-    const narrow =
-      ids &&
-      this.#among(
-        'id',
-        ids.map(({ id }) => id),
-      );
+    const narrow = ids ? this.#among('id', idsOf(ids)) : await this.#ofSmallSales(query);
     if (from !== undefined || to !== undefined) return this.#page('payments', query, conditions, narrow, toPayment);
 
     // A payment's time moves when it is paid. With no period asked for, its id gives an order that does not.
@@ -84,13 +82,7 @@ export class Finance {
     const { reference, provider, source, status } = query;
     const paid = await this.#paymentsBy(reference);
     const conditions = equal({ provider, source });
-    if (paid)
-      conditions.push(
-        this.#among(
-          'payment_id',
-          paid.map(({ id }) => id),
-        ),
-      );
+    if (paid) conditions.push(this.#among('payment_id', idsOf(paid)));
     if (status) conditions.push(this.#among('status', status));
     let narrow =
       paid &&
@@ -100,6 +92,7 @@ export class Finance {
       );
     // Few are not done.
     if (status && !status.includes('done')) narrow ??= this.#among('status', status);
+    narrow ??= await this.#ofSmallSales(query);
     return this.#page<RefundRow, Refund>('refunds', query, conditions, narrow, toRefund);
   }
 
@@ -138,17 +131,24 @@ export class Finance {
     const time = sql.ref(TIMES[kind]);
     const sums = sql.join(Object.entries(columns).map(([name, sum]) => sql`${sum} as ${sql.id(name)}`));
     const wanted = unindexed(all([counts, ...equal({ provider: filter.provider }), ...(await this.#inSales(filter))]));
+    async function sumsOf(source: Sql) {
+      const select = sql<Pick<Total, 'provider' | 'currency'>>`select provider, currency, ${sums} from ${source}
+        and ${wanted} group by provider, currency`;
+      return (await select.execute(db)).rows;
+    }
+    const narrow = await this.#ofSmallSales(filter);
+    if (narrow) {
+      yield* await sumsOf(sql`${tableOf(kind)} where ${narrow} and ${unindexed(all(inTime(time, filter)))}`);
+      return;
+    }
     for (let from: number | undefined = filter.from ?? 0; from !== undefined; await nextTurn()) {
       const rest: Sql = all(inTime(time, { from, to: filter.to }));
       const { rows: ends } = await sql<{ at: number }>`select ${time} as at from ${this.#byTime(kind)} where ${rest}
         order by ${time} limit 1 offset ${sql.lit(ROWS_A_SUM)}`.execute(db);
       const next: number | undefined = ends[0] && ends[0].at + 1;
-      const part = all(inTime(time, { from, to: next ?? filter.to }));
-      const select = sql<
-        Pick<Total, 'provider' | 'currency'>
-      >`select provider, currency, ${sums} from ${this.#byTime(kind)}
-        where ${part} and ${wanted} group by provider, currency`;
-      yield* (await select.execute(db)).rows;
+      // Without an end to the range, SQLite would read the whole index of providers, for its order.
+      const part = all(inTime(time, { from, to: next ?? filter.to ?? Number.MAX_SAFE_INTEGER }));
+      yield* await sumsOf(sql`${this.#byTime(kind)} where ${part}`);
       from = next;
     }
   }
@@ -170,7 +170,7 @@ export class Finance {
       all([sql`(${time} > ${afterAt} or id > ${id})`, ...conditions, ...(await this.#inSales(query))]),
     );
     const source = narrow
-      ? sql`${sql.table(`doorbuster_${kind}`)} where ${narrow} and ${unindexed(range)}`
+      ? sql`${tableOf(kind)} where ${narrow} and ${unindexed(range)}`
       : sql`${this.#byTime(kind)} where ${range}`;
     const select = sql<Row>`select * from ${source} and ${rest} order by ${time}, id limit ${query.limit + 1}`;
     const { rows } = await select.execute(this.dialect.db);
@@ -184,29 +184,20 @@ export class Finance {
     const tests = test
       ? []
       : await this.dialect.db.selectFrom('doorbuster_sales').select('id').where('is_test', '=', 1).execute();
-    if (tests.length > 0)
-      conditions.push(
-        sql`not (${this.#among(
-          'sale_id',
-          tests.map(({ id }) => id),
-        )})`,
-      );
+    if (tests.length > 0) conditions.push(sql`not (${this.#among('sale_id', idsOf(tests))})`);
     return conditions;
   }
 
   /**
-   * Narrows a list of orders to its sale or group, if that has few orders. Each page sorts them all, so a large one is better
+   * Narrows a list to its sale or group, if that has few orders. Each page sorts them all, so a large one is better
    * found among the rows in the order of time.
    */
   async #ofSmallSales({ saleId, groupId }: Period): Promise<Sql | undefined> {
     if (saleId === undefined && groupId === undefined) return undefined;
     const { rows } = await sql<{ id: string; order_count: number }>`select id, order_count from doorbuster_sales
       where ${all(equal({ id: saleId, group_id: groupId }))}`.execute(this.dialect.db);
-    if (rows.reduce((sum, row) => sum + row.order_count, 0) > FEW_ORDERS) return undefined;
-    return this.#among(
-      'sale_id',
-      rows.map(({ id }) => id),
-    );
+    if (rows.reduce((sum, row) => sum + row.order_count, 0) > FEW_ROWS) return undefined;
+    return this.#among('sale_id', idsOf(rows));
   }
 
   /** Undefined if there are too many to name. */
@@ -215,8 +206,8 @@ export class Finance {
     const { rows } = await sql<{
       id: string;
     }>`select id from doorbuster_payments ${byIndex('doorbuster_payments_dispute')}
-      where dispute_status is not null limit ${sql.lit(FEW_ORDERS)}`.execute(db);
-    return rows.length < FEW_ORDERS ? rows : undefined;
+      where dispute_status is not null limit ${sql.lit(FEW_ROWS)}`.execute(db);
+    return rows.length < FEW_ROWS ? rows : undefined;
   }
 
   /** The ids of the orders that have the reference themselves, or a payment that has. */
@@ -232,7 +223,7 @@ export class Finance {
   }
 
   #byTime(kind: Kind): Sql {
-    return sql`${sql.table(`doorbuster_${kind}`)} ${this.dialect.byIndex(`doorbuster_${kind}_time`)}`;
+    return sql`${tableOf(kind)} ${this.dialect.byIndex(`doorbuster_${kind}_time`)}`;
   }
 
   #among(column: string, values: string[]): Sql {

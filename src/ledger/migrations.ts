@@ -286,8 +286,10 @@ export const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await createIndex('doorbuster_mails_due', 'on doorbuster_mails (kind, check_at)');
   },
 
-  async '008-disputes-index'({ createIndex, hasPartialIndexes }) {
+  async '008-finance-indexes'({ createIndex, hasPartialIndexes }) {
     const few = hasPartialIndexes ? 'where dispute_status is not null' : '';
     await createIndex('doorbuster_payments_dispute', `on doorbuster_payments (dispute_status) ${few}`);
+    await createIndex('doorbuster_payments_sale', 'on doorbuster_payments (sale_id, id)');
+    await createIndex('doorbuster_refunds_sale', 'on doorbuster_refunds (sale_id, id)');
   },
 };

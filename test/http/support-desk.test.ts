@@ -1,6 +1,10 @@
 import { expect, it } from 'vitest';
+import { createClient, searchAllOrders } from '../../src/client/index.js';
+import { RecordClaim } from '../../src/domain/commands/purchase.js';
+import { newId } from '../../src/domain/ids.js';
+import { chunksOf } from '../../src/domain/page.js';
 import { onEachDatabase } from '../support/backends.js';
-import { CNY, type Json, verdict } from '../support/client.js';
+import { ADMIN_TOKEN, CNY, type Json, times, verdict } from '../support/client.js';
 import { wholeFeed } from '../support/events.js';
 import { useShopOn } from '../support/in-process.js';
 
@@ -31,6 +35,38 @@ onEachDatabase((newAddress) => {
     expect([await find('%'), await find('138')]).toEqual([[], []]);
     await shop().admin('PATCH', `/orders/${order.id}`, { details: null });
     expect(await find('张伟')).toEqual([]);
+  });
+
+  it('goes on from the newest orders to the oldest, and finds each once', async () => {
+    const saleId = await shop().createSale();
+    const [oldest, own] = [await shop().win(saleId, 'cy'), await shop().win(saleId, 'grace')];
+    for (const { id } of [oldest, own]) await shop().admin('PATCH', `/orders/${id}`, { details: { name: 'Grace' } });
+    const { commits } = shop().server.engine;
+    await shop().admin('POST', `/sales/${saleId}/stock`, { delta: 20_000 });
+    const claim = (i: number) => ({
+      id: newId(Date.now()),
+      buyerId: `b${i}`,
+      quantity: 1,
+      key: null,
+      unitAmount: 9900,
+    });
+    for (const claims of chunksOf(times(20_000, claim), 2000))
+      await commits.runAll(claims.map((one) => new RecordClaim(saleId, one)));
+
+    const admin = createClient({ url: shop().url, token: ADMIN_TOKEN });
+    for (const query of [{ text: 'grace' }, { text: 'grace', saleId }]) {
+      const steps = [];
+      for await (const { items, isDone } of searchAllOrders(admin, query))
+        steps.push([items.map(({ id }) => id), isDone]);
+      expect(steps).toEqual([
+        [[own.id], false],
+        [[own.id, oldest.id], true],
+      ]);
+    }
+    await shop().admin('POST', `/orders/${own.id}/cancel`);
+    const withStatus = async (status: string) =>
+      (await shop().admin('GET', `/sales/${saleId}/orders?status=${status}&limit=1`)).body.items[0].id;
+    expect([await withStatus('cancelled'), await withStatus('held')]).toEqual([own.id, oldest.id]);
   });
 
   it('lists the history newest first, with what each edit replaced', async () => {

@@ -1,5 +1,5 @@
-import { useState } from 'preact/hooks';
-import type { Order } from '../../src/client/index.js';
+import { useEffect, useState } from 'preact/hooks';
+import { type Client, type Order, type SearchProgress, searchAllOrders } from '../../src/client/index.js';
 import { ORDER_STATUSES } from '../../src/domain/order.js';
 import type { Fields } from '../common/forms.js';
 import { useKept } from './address.js';
@@ -50,17 +50,27 @@ const SearchField = ({ text }: { text: string | undefined }) => (
   />
 );
 
+/** Shows the newest finds at once, and goes on through older orders for as long as it is shown. */
 function Found({ text, saleId, status }: { text: string; saleId?: string; status?: string | undefined }) {
-  const { data, error } = useRead((client) => client.searchOrders({ text, saleId }), [text, saleId], null);
+  const [found, setFound] = useState<SearchProgress>();
+  const [leaving] = useState(() => new AbortController());
+  useEffect(() => () => leaving.abort(), []);
+  async function search(client: Client) {
+    for await (const soFar of searchAllOrders(client, { text, saleId }, { signal: leaving.signal })) setFound(soFar);
+    return true;
+  }
+  const { error } = useRead(search, [], null);
   if (error) return <Alert>{error}</Alert>;
+  const items = found?.items.filter((order) => !status || order.status === status);
   return (
     <>
-      <Table
-        label={t('Orders')}
-        items={data?.items.filter((order) => !status || order.status === status)}
-        columns={ORDER_COLUMNS}
-      />
-      {data?.hasMore && <p class="notice">{t('There are more. Search for more of the name or number.')}</p>}
+      <Table label={t('Orders')} items={found?.isDone || items?.length ? items : undefined} columns={ORDER_COLUMNS} />
+      {found && !found.isDone && (
+        <p class="muted" role="status">
+          {t('Searching older orders…')}
+        </p>
+      )}
+      {found?.hasMore && <p class="notice">{t('There are more. Search for more of the name or number.')}</p>}
     </>
   );
 }
@@ -96,7 +106,7 @@ export function SaleOrders({ saleId }: { saleId: string }) {
         </Export>
       </div>
       {text ? (
-        <Found key={turn} {...{ text, saleId, status }} />
+        <Found key={`${turn} ${saleId} ${text}`} text={text} saleId={saleId} status={status} />
       ) : (
         <PagedTable
           inputs={[status]}
@@ -118,7 +128,7 @@ export function FindOrders() {
         <SearchField text={text} />
       </Filters>
       {text ? (
-        <Found key={turn} text={text} />
+        <Found key={`${turn} ${text}`} text={text} />
       ) : (
         <p class="muted">{t('To list or export orders, open their sale, or Finance.')}</p>
       )}

@@ -1,5 +1,13 @@
 import { type Command, Option } from 'commander';
-import { type AdminOrder, DoorbusterError, newKey, type Order, type OrderStatus, pagesOf } from '../../client/index.js';
+import {
+  type AdminOrder,
+  DoorbusterError,
+  newKey,
+  type Order,
+  type OrderStatus,
+  pagesOf,
+  searchAllOrders,
+} from '../../client/index.js';
 import { ORDER_STATUSES } from '../../domain/order.js';
 import { MAX_STOCK } from '../../domain/sale.js';
 import { Failure } from '../../server/failure.js';
@@ -98,9 +106,10 @@ export function addOrdersCommand(program: Command): void {
   managing(
     orders.command('find <text>').description("find orders by a reference, or a buyer's id, name, phone or email"),
   ).action(async (text: string, flags: ClientFlags) => {
-    const { items, hasMore } = await connect(flags).searchOrders({ text });
-    print(flags, items, ordersTable);
-    if (hasMore) console.error('There are more. Give more of the name or number.');
+    for await (const { items, hasMore, isDone } of searchAllOrders(connect(flags), { text })) {
+      if (isDone) print(flags, items, ordersTable);
+      if (hasMore) console.error('There are more. Give more of the name or number.');
+    }
   });
 
   addExportCommand(orders);

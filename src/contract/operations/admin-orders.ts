@@ -19,8 +19,9 @@ export const ORDER_OPERATIONS = {
   exportOrdersWorkbook: { summary: 'Export the orders of a sale as a workbook', query: ExportQuery, reply: XLSX },
   searchOrders: {
     summary: "Find orders by their id or reference, a payment's reference, or a buyer's id, name, phone or email",
-    description: 'It reads the details of all orders, newest first, until it has 100.',
-    query: Type.Object({ text: Text(300), saleId: Type.Optional(Slug) }),
+    description:
+      'One call reads the details of 20,000 orders, newest first. While `next` is not null, send it as `after` for older ones. `hasMore` says that over 100 match.',
+    query: Type.Object({ text: Text(300), saleId: Type.Optional(Slug), after: pageQuery('timeAndUlid').after }),
     reply: FoundOrders,
   },
   createExportLink: {

@@ -56,7 +56,10 @@ export const ShopOrder = named('ShopOrder', Type.Object({ ...Order.properties, .
 export type ShopOrder = Static<typeof ShopOrder>;
 export const ShopOrderPage = PageOf('ShopOrderPage', ShopOrder);
 
-export const FoundOrders = named('FoundOrders', Type.Object({ items: Type.Array(ShopOrder), hasMore: Type.Boolean() }));
+export const FoundOrders = named(
+  'FoundOrders',
+  Type.Object({ items: Type.Array(ShopOrder), hasMore: Type.Boolean(), next: Nullable(Type.String()) }),
+);
 
 export const OrderEdit = named(
   'OrderEdit',

@@ -21,8 +21,8 @@ export function adminOrderRoutes(
   );
 
   router.add('searchOrders', async ({ query }) => {
-    const { items, hasMore } = await orderSearch.find(query.text, query.saleId, signIns?.buyerIdOf(query.text));
-    return { items: items.map(viewShopOrder), hasMore };
+    const { items, hasMore, next } = await orderSearch.find({ ...query, buyerId: signIns?.buyerIdOf(query.text) });
+    return { items: items.map(viewShopOrder), hasMore, next };
   });
 
   router.add('getOrder', ({ params }) => view(orders.get(params.orderId)));

@@ -7,7 +7,7 @@ import type { Dialect } from '../dialects/dialect.js';
 import { fillInRefunds } from '../payments/refund-rows.js';
 import type { Db, OrderRow } from '../tables.js';
 import { answerFromOrders } from './holdings.js';
-import { selectAliased, selectByKeys, selectOrders, toOrder, unindexed } from './order-rows.js';
+import { isRareStatus, selectAliased, selectByKeys, selectOrders, toOrder, unindexed } from './order-rows.js';
 
 export interface OrderQuery extends PageQuery {
   status?: OrderStatus | undefined;
@@ -20,7 +20,11 @@ export interface OwnOrdersQuery extends PageQuery {
   saleId?: string;
 }
 
-const DETAILS_A_READ = 2000;
+export interface OrderDetails {
+  id: string;
+  /** JSON. */
+  details: string;
+}
 
 const byNumber = (rows: OrderRow[], limit: number) => pageOf(rows, limit, toOrder, (row) => String(row.number));
 const byTime = (rows: OrderRow[], limit: number) =>
@@ -88,8 +92,9 @@ export class OrderReads {
   /** In commit order, so that paging through a running sale misses none. */
   async ofSale(saleId: string, { limit, after, status, buyerId }: OrderQuery): Promise<Page<Order>> {
     let query = this.db.selectFrom('doorbuster_orders').selectAll();
-    if (buyerId === undefined) query = query.where('sale_id', '=', saleId);
-    else query = query.where('buyer_id', '=', buyerId).where(unindexed(sql`sale_id = ${saleId}`));
+    const hasBetterIndex = buyerId !== undefined || (await isRareStatus(this.dialect, this.db, status));
+    query = hasBetterIndex ? query.where(unindexed(sql`sale_id = ${saleId}`)) : query.where('sale_id', '=', saleId);
+    if (buyerId !== undefined) query = query.where('buyer_id', '=', buyerId);
     if (status) query = query.where('status', '=', status);
     const rows = await query
       .where('number', '>', Number(after ?? 0))
@@ -101,26 +106,21 @@ export class OrderReads {
     return page;
   }
 
-  /** Of the orders that have any, some at a time. */
-  async *detailsNewestFirst(saleId?: string): AsyncGenerator<{ id: string; details: string }[]> {
-    type Row = Pick<OrderRow, 'id' | 'details' | 'number' | 'created_at'>;
-    const select = sql`select id, details, number, created_at from doorbuster_orders`;
-    const limit = sql.lit(DETAILS_A_READ);
-    for (let last: Row | undefined; ; ) {
-      const [number, at, id] = [
-        last?.number ?? Number.MAX_SAFE_INTEGER,
-        last?.created_at ?? Number.MAX_SAFE_INTEGER,
-        last?.id ?? '',
-      ];
-      const query = saleId
-        ? sql<Row>`${select} where sale_id = ${saleId} and number < ${number} order by number desc limit ${limit}`
-        : sql<Row>`${select} ${this.dialect.byIndex('doorbuster_orders_time')} where created_at <= ${at}
-            and ${unindexed(sql`created_at < ${at} or id < ${id}`)} order by created_at desc, id desc limit ${limit}`;
-      const { rows } = await query.execute(this.db);
-      yield rows.filter((row): row is Row & { details: string } => row.details !== null);
-      last = rows[DETAILS_A_READ - 1];
-      if (!last) return;
-    }
+  /** A page of orders, in one sale or over all, less those that have no details. So it may be empty, and yet have a `next`. */
+  async detailsNewestFirst(saleId: string | undefined, { limit, after }: PageQuery): Promise<Page<OrderDetails>> {
+    const [at = Number.MAX_SAFE_INTEGER, id = ''] = after?.split('-') ?? [];
+    const rest = saleId
+      ? sql`number as at from doorbuster_orders where sale_id = ${saleId} and number < ${Number(at)} order by number desc`
+      : sql`created_at as at from doorbuster_orders ${this.dialect.byIndex('doorbuster_orders_time')}
+          where created_at <= ${Number(at)} and ${unindexed(sql`created_at < ${Number(at)} or id < ${id}`)}
+          order by created_at desc, id desc`;
+    type Row = Pick<OrderRow, 'id' | 'details'> & { at: number };
+    const { rows } = await sql<Row>`select id, details, ${rest} limit ${sql.lit(limit)}`.execute(this.db);
+    const last = rows[limit - 1];
+    return {
+      items: rows.filter((row): row is Row & OrderDetails => row.details !== null),
+      next: last ? `${last.at}-${last.id}` : null,
+    };
   }
 
   /** A page for each query, as a rule with one read. */

@@ -1,7 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from 'kysely';
-import { LIVE_STATUSES, NO_EXTRAS, type Order, VOID_STATUSES } from '../../domain/order.js';
+import { LIVE_STATUSES, NO_EXTRAS, type Order, type OrderStatus, VOID_STATUSES } from '../../domain/order.js';
 import type { Dialect } from '../dialects/dialect.js';
-import type { OrderRow } from '../tables.js';
+import type { Db, OrderRow } from '../tables.js';
 
 type Extras = Pick<Order, keyof typeof NO_EXTRAS>;
 
@@ -89,6 +89,17 @@ export const fromOrdersOf = ({ byIndex, oneOf }: Dialect, buyerIds: string[]) =>
 
 export const selectOrders = ({ byIndex, oneOf }: Dialect, ids: string[]) =>
   sql<OrderRow>`select * from doorbuster_orders ${byIndex('doorbuster_orders_id')} where ${oneOf('id', ids)}`;
+
+/** So many rows can be read and sorted for each page of a list. */
+export const FEW_ROWS = 10_000;
+
+/** Whether few orders have the status, over all sales. A list then finds them by it, and does not pass over the others. */
+export async function isRareStatus({ byIndex }: Dialect, db: Db, status: OrderStatus | undefined): Promise<boolean> {
+  if (status === undefined) return false;
+  const beyond = sql`select status from doorbuster_orders ${byIndex('doorbuster_orders_due')} where status = ${status}
+    order by expires_at limit 1 offset ${sql.lit(FEW_ROWS)}`;
+  return (await beyond.execute(db)).rows.length === 0;
+}
 
 export const selectAliased = ({ oneOf }: Dialect, aliases: string[]) =>
   sql<OrderRow & { alias: string }>`select o.*, a.id as alias

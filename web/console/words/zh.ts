@@ -222,6 +222,7 @@ export const ZH = {
   Confirmed: '确认时间',
   'None.': '无。',
   'Search by order, buyer, name, phone, email or reference': '按订单号、买家、姓名、电话、邮箱或单号搜索',
+  'Searching older orders…': '正在搜索更早的订单…',
   'There are more. Search for more of the name or number.': '还有更多结果，请输入更完整的姓名或号码。',
   'Orders to export': '要导出的订单',
   'The search does not narrow an export.': '导出不受搜索条件限制。',
