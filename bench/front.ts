@@ -3,23 +3,15 @@ import { times } from '../test/support/client.js';
 import { sendUnread } from '../test/support/flood.js';
 import { sleep } from '../test/support/wait.js';
 import { check, type Plan, peakMegabytes } from './load.js';
-import { fillSale, printBesidePurchases, type Round } from './ratios.js';
+import { printBesidePurchases, purchasesOn, type Round } from './ratios.js';
 import { requestOf, sendRequests } from './requests.js';
-import { auditAndEnd, endlessSale } from './selling.js';
+import { endlessSale } from './selling.js';
 import type { SetUp } from './set-ups.js';
 
 const ORIGIN = 'https://shop.example';
 const ENDED_SALES = 20_000;
 const POLLS_A_SECOND = 340;
 const LISTS = ['?state=scheduled&state=open&state=sold_out&state=paused', '', '?sku=sku-7'];
-
-const purchasesOn =
-  (name: string, setUp: SetUp, headers?: Record<string, string>): Round =>
-  async (buyers, seconds) => {
-    const { saleId, load } = await fillSale(setUp, buyers, seconds, headers);
-    await auditAndEnd(setUp.shop, saleId);
-    return { [name]: load };
-  };
 
 async function pageFiles({ shop }: SetUp): Promise<Round> {
   const script = /assets\/[\w-]+\.js/.exec((await shop.get('/')).body)?.[0];

@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { findProgram } from '../test/support/programs.js';
+import { conditions } from './conditions.js';
 import { cores } from './cores.js';
 import { costs } from './costs.js';
 import { crowds } from './crowds.js';
@@ -28,6 +29,7 @@ const PARTS: Record<string, (setUps: SetUp[], plan: Plan) => Promise<void>> = {
   reads,
   spread,
   front,
+  conditions,
   eligibility,
   mail,
   throughput,

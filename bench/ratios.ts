@@ -10,11 +10,26 @@ const PURCHASES = 'purchases';
 export type Round = (buyers: Buyer[], seconds: number) => Promise<Record<string, Load>>;
 
 /** A new sale, and the load that has filled it. */
-export async function fillSale({ shop }: SetUp, buyers: Buyer[], seconds: number, headers?: Record<string, string>) {
+export async function fillSale(
+  { shop }: SetUp,
+  buyers: Buyer[],
+  seconds: number,
+  headers?: Record<string, string>,
+  url = shop.url,
+) {
   const saleId = await endlessSale(shop);
   const requests = buyers.map((buyer) => purchase(saleId, buyer, headers));
-  return { saleId, load: await placeOrders(shop, saleId, () => sendRequests(shop.url, requests, seconds)) };
+  return { saleId, load: await placeOrders(shop, saleId, () => sendRequests(url, requests, seconds)) };
 }
+
+/** `url` is that of a proxy, if they go through one. */
+export const purchasesOn =
+  (name: string, setUp: SetUp, headers?: Record<string, string>, url?: string): Round =>
+  async (buyers, seconds) => {
+    const { saleId, load } = await fillSale(setUp, buyers, seconds, headers, url);
+    await auditAndEnd(setUp.shop, saleId);
+    return { [name]: load };
+  };
 
 /** Prints each kind of work beside the page's purchase alone, which takes its turn in the same rounds. */
 export async function printBesidePurchases(
@@ -23,13 +38,8 @@ export async function printBesidePurchases(
   plan: Plan,
   title = setUp.name,
 ): Promise<void> {
-  const purchases: Round = async (buyers, seconds) => {
-    const { saleId, load } = await fillSale(setUp, buyers, seconds);
-    await auditAndEnd(setUp.shop, saleId);
-    return { [PURCHASES]: load };
-  };
   const results = await inRounds(
-    [purchases, ...rounds].map((round) => (crowd, seconds) => round(buyersOf(crowd), seconds)),
+    [purchasesOn(PURCHASES, setUp), ...rounds].map((round) => (crowd, seconds) => round(buyersOf(crowd), seconds)),
     plan,
   );
   const loads = new Map<string, Load[]>();

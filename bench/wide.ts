@@ -3,11 +3,11 @@ import { printTable } from '../src/cli/output.js';
 import { OPERATION_IDS } from '../src/contract/routes.js';
 import { addTo } from '../src/domain/page.js';
 import { ADMIN_TOKEN, times, tokenOf } from '../test/support/client.js';
-import { runCli } from '../test/support/instance.js';
 import { findChromium } from '../test/support/programs.js';
 import { type MailServer, startMailServer } from '../test/support/smtp.js';
 import { sleep } from '../test/support/wait.js';
 import { makeEveryCall, type Timer } from './every-call.js';
+import { runEveryCommand } from './every-command.js';
 import { fillLedger } from './large-ledger.js';
 import { check, median, type Plan } from './load.js';
 import { mailingLike } from './mail.js';
@@ -64,15 +64,8 @@ async function measure({ shop }: SetUp, smtp: MailServer, browser: Browser, bigI
     await makeEveryCall({ url: shop.url, smtp, bigId, time });
     const saleId = await shop.createSale();
     await openPages(browser, shop.url, saleId, time);
-    for (const words of [
-      ['sale', 'list', '--state', 'open'],
-      ['sale', 'show', saleId],
-      ['orders', 'list', saleId],
-    ]) {
-      const { code } = await time(`CLI: ${words[0]} ${words[1]}`, () => runCli([...words, '--url', shop.url]));
-      check(code === 0, `${words.join(' ')} failed`);
-    }
   }
+  await runEveryCommand(shop, time);
   return new Map(Array.from(all, ([name, times]) => [name, median(times)]));
 }
 

@@ -1,5 +1,5 @@
 import { Agent, request } from 'undici';
-import { ADMIN_TOKEN, type Json, tokenOf } from '../test/support/client.js';
+import { ADMIN_TOKEN, inAnHour, type Json, signToken } from '../test/support/client.js';
 import { sleep } from '../test/support/wait.js';
 import type { History, Span } from './history.js';
 import type { Random } from './random.js';
@@ -7,6 +7,7 @@ import type { World } from './world.js';
 
 const dispatcher = new Agent({ headersTimeout: 20_000, bodyTimeout: 20_000 });
 const EXPECTED = [0, 200, 201, 202, 404, 409, 429, 503];
+const EXPECTED_CODES = ['not_eligible'];
 
 export interface Call {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -42,7 +43,7 @@ export class Caller {
         method,
         dispatcher,
         headers: {
-          authorization: `Bearer ${buyerId ? tokenOf(buyerId) : ADMIN_TOKEN}`,
+          authorization: `Bearer ${buyerId ? signToken({ sub: buyerId, email: `${buyerId}@example.com`, exp: inAnHour() }) : ADMIN_TOKEN}`,
           'content-type': 'application/json',
           ...headers,
         },
@@ -53,7 +54,7 @@ export class Caller {
       answer = { status: response.statusCode, body: text.startsWith('{') ? JSON.parse(text) : text };
     } catch {}
     if (answer.status === 0 || answer.status === 503) history.failures++;
-    if (!EXPECTED.includes(answer.status))
+    if (!EXPECTED.includes(answer.status) && !EXPECTED_CODES.includes(answer.body?.code))
       history.oddities.push(`${method} ${path} answered ${answer.status} ${JSON.stringify(answer.body)}`);
     return { ...answer, from, to: performance.now() };
   }

@@ -1,7 +1,7 @@
 import type { Json } from '../test/support/client.js';
 import { sleep } from '../test/support/wait.js';
 import type { Answer, Caller } from './caller.js';
-import type { History, SalePlan } from './history.js';
+import { CODE, type History, type SalePlan } from './history.js';
 import type { Random } from './random.js';
 import type { World } from './world.js';
 
@@ -20,23 +20,28 @@ interface Click {
   key: string | undefined;
 }
 
-export async function click(
-  { caller, history }: Stage,
-  { saleId, buyerId, quantity, key }: Click,
-  tries: number,
-): Promise<Answer> {
+async function passFor({ caller, history }: Stage, saleId: string, buyerId: string): Promise<string | undefined> {
+  if (!history.sales.some(({ id, needsCode }) => id === saleId && needsCode) || history.isSettling) return undefined;
+  const call = { method: 'POST', path: `/v1/sales/${saleId}/pass`, buyerId, body: { code: CODE.text } } as const;
+  const { body, from, to } = await caller.once(call);
+  if (body?.pass) history.passes.push({ saleId, buyerId, from, to });
+  return body?.pass;
+}
+
+export async function click(stage: Stage, { saleId, buyerId, quantity, key }: Click, tries: number): Promise<Answer> {
+  const { caller, history } = stage;
   const call = {
     method: 'POST',
     path: `/v1/sales/${saleId}/orders`,
     buyerId,
     body: { quantity },
-    headers: { 'idempotency-key': key },
+    headers: { 'idempotency-key': key, 'doorbuster-pass': await passFor(stage, saleId, buyerId) },
   } as const;
   const answer = await caller.insist(call, key ? tries : 1);
   const { status, body, from, to } = answer;
   if (status === 200 || status === 201)
     history.yeses.push({ saleId, buyerId, quantity, key, orderId: body.id, from, to });
-  if (status === 409 && key) history.noes.push({ key, code: body.code, from, to });
+  if ((status === 409 || status === 403) && key) history.noes.push({ key, code: body.code, from, to });
   return answer;
 }
 
@@ -57,21 +62,37 @@ async function payTheShop({ caller, history }: Stage, random: Random, { id, expi
   if (isInTime && status === 200) history.paidInTime.push({ orderId: id, by: 'shop', at: from });
 }
 
+/** In a sale with shipping, it also answers the question and chooses a fee. */
+async function saveDetails({ caller, history }: Stage, random: Random, { id, saleId, buyerId }: Json): Promise<void> {
+  const choices = history.sales.find((sale) => sale.id === saleId)?.shipping;
+  const body = { details: { name: buyerId, terms: true }, shipping: choices && random.pick(choices).id };
+  const write = { orderId: id, from: performance.now(), to: Infinity };
+  history.detailWrites.push(write);
+  const { status, to } = await caller.once({
+    method: 'PATCH',
+    path: `/v1/sales/${saleId}/orders/${id}`,
+    buyerId,
+    body,
+  });
+  if (status !== 0 && status !== 503) write.to = to;
+}
+
 /** Saves an address, and then pays, cancels, does both, or walks away. */
 async function actOn(stage: Stage, random: Random, order: Json): Promise<void> {
   const { caller, history, world } = stage;
   const { id, saleId, buyerId } = order;
-  if (random.percent(30)) {
-    const body = { details: { name: buyerId } };
-    await caller.once({ method: 'PATCH', path: `/v1/sales/${saleId}/orders/${id}`, buyerId, body });
-  }
+  const hasShipping = history.sales.some((sale) => sale.id === saleId && sale.shipping);
+  if (random.percent(hasShipping ? 90 : 30)) await saveDetails(stage, random, order);
   if (order.expiresAt && random.percent(8)) return payTheShop(stage, random, order);
   const call = (action: string) =>
     caller.insist({ method: 'POST', path: `/v1/sales/${saleId}/orders/${id}/${action}`, buyerId }, 3);
   const { url, expiresAt } = (random.percent(45) && (await call('payment')).body) || {};
   if (url && random.percent(10)) await sleep(random.below(3000));
+  // The link may now be for another total, and its money then pays for nothing.
+  const choosesAgain = url && hasShipping && random.percent(30);
+  if (choosesAgain) await saveDetails(stage, random, order);
   const hasPaid = url && random.percent(80) && world.provider.pay(url).state === 'paid';
-  if (hasPaid && Date.now() < Date.parse(expiresAt))
+  if (hasPaid && !choosesAgain && Date.now() < Date.parse(expiresAt))
     history.paidInTime.push({ orderId: id, by: 'provider', at: performance.now() });
   if (random.percent(hasPaid ? 20 : 60)) {
     const { status, from, to } = await call('cancel');
@@ -154,4 +175,14 @@ export async function operate(stage: Stage, random: Random): Promise<void> {
   const { body } = await caller.once({ method: 'GET', path: `${path}/orders?status=confirmed&limit=3` });
   for (const { id } of body?.items ?? []) await (random.percent(25) ? refundOutside : refund)(stage, random, id);
   await sleep(100);
+}
+
+/** Support erases a buyer who has won lately. */
+export async function erase({ caller, history }: Stage, random: Random): Promise<void> {
+  await sleep(500);
+  if (history.yeses.length === 0) return;
+  const { buyerId } = random.pick(history.yeses.slice(-200));
+  history.erasedBuyers.add(buyerId);
+  const { status, from, to } = await caller.once({ method: 'POST', path: `/v1/admin/buyers/${buyerId}/erase` });
+  if (status === 200) history.erasures.push({ buyerId, from, to });
 }

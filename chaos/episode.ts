@@ -2,18 +2,20 @@ import { times } from '../test/support/client.js';
 import { sleep, until } from '../test/support/wait.js';
 import { Caller } from './caller.js';
 import { checkAnswers } from './checker/answers.js';
+import { checkBuyers } from './checker/buyers.js';
 import { type Complain, readFeed, readTable } from './checker/facts.js';
 import { checkHolds } from './checker/holds.js';
 import { checkLines } from './checker/lines.js';
+import { checkMail, mailOwed, type OwedMail } from './checker/mail.js';
 import { checkMoney } from './checker/money.js';
 import { checkStock } from './checker/stock.js';
-import { click, operate, type Stage, visit } from './crowd.js';
+import { click, erase, operate, type Stage, visit } from './crowd.js';
 import { FAULTS, type Fault } from './faults.js';
-import { History, type SalePlan } from './history.js';
+import { BLOCKED_BUYERS, CODE, History, type SalePlan } from './history.js';
 import type { Random } from './random.js';
 import type { Member, World } from './world.js';
 
-const BUYERS_AT_ONCE = 40;
+export const BUYERS_AT_ONCE = 40;
 const PATIENCE_MS = 90_000;
 
 export type SaleKind = Omit<SalePlan, 'id'> & { shards?: number; startsAt?: string };
@@ -24,6 +26,7 @@ export interface Outcome {
   yeses: number;
   payments: number;
   paidInTime: number;
+  mailOwed: OwedMail[];
   /** For each step, from the return of what failed until both API instances had sold again. */
   recoveries: { faults: string[]; ms: number }[];
 }
@@ -31,9 +34,19 @@ export interface Outcome {
 async function makeSales({ world, history }: Stage, name: string, only?: SaleKind[]): Promise<string> {
   const [api] = world.apis as [Member];
   const groupId = `${name}-group`;
+  await api.admin('POST', '/blocked-buyers', { buyerIds: BLOCKED_BUYERS });
+  // Every instance reads the list five times a second.
+  await sleep(500);
   await api.admin('POST', '/groups', { id: groupId, title: 'Sizes', limitPerBuyer: history.groupLimit });
   const kinds: SaleKind[] = [
-    { stock: 60, limitPerBuyer: 2 },
+    { stock: 60, limitPerBuyer: 2, maxUnpaidHolds: 1 },
+    { stock: 10, limitPerBuyer: 1, needsCode: true },
+    {
+      stock: 30,
+      limitPerBuyer: 2,
+      questions: [{ id: 'terms', label: 'I accept the terms', type: 'checkbox' }],
+      shipping: [100, 300].map((amount) => ({ id: `post-${amount}`, name: 'Post', fee: { amount, currency: 'USD' } })),
+    },
     { stock: 40, limitPerBuyer: 1, shards: 4 },
     { stock: 12, limitPerBuyer: 2, waitlist: true },
     { stock: 12, limitPerBuyer: 1, allocation: 'draw', startsAt: new Date(Date.now() + 6000).toISOString() },
@@ -42,6 +55,8 @@ async function makeSales({ world, history }: Stage, name: string, only?: SaleKin
   history.sales = (only ?? kinds).map((kind, i) => ({ ...kind, id: `${name}-${i}` }));
   for (const sale of history.sales)
     await api.createSale({ maxUnpaidHolds: null, ...sale, holdSeconds: 2, price: { amount: 500, currency: 'USD' } });
+  for (const { id } of history.sales.filter(({ needsCode }) => needsCode))
+    await api.admin('POST', `/sales/${id}/codes`, { codes: [CODE.text], uses: CODE.uses });
   return api.createSale({ id: `${name}-probe`, stock: 1_000_000, price: { amount: 0, currency: 'USD' } });
 }
 
@@ -65,11 +80,12 @@ async function settle(stage: Stage, complain: Complain): Promise<void> {
   const { world, history, caller } = stage;
   const saleIds = history.sales.map(({ id }) => id);
   const read = (table: string) => readTable(world.database, table, saleIds);
+  history.isSettling = true;
   for (const id of saleIds)
     await caller.insist({
       method: 'PATCH',
       path: `/v1/admin/sales/${id}`,
-      body: { holdSeconds: 86_400, paused: false },
+      body: { holdSeconds: 86_400, paused: false, needsCode: false },
     });
   const isAtRest = async () =>
     (await read('sales')).every(({ line }) => JSON.parse(line).draw?.drawnAt !== null) &&
@@ -120,7 +136,7 @@ export async function runEpisode(
     history.polled.push(...(body?.items ?? []));
     cursor = body?.next ?? cursor;
   }
-  const actors = [...times(BUYERS_AT_ONCE, () => visit), operate, poll].map(async (act, i) => {
+  const actors = [...times(world.buyers ?? BUYERS_AT_ONCE, () => visit), operate, erase, poll].map(async (act, i) => {
     for (const own = random.fork(i); isOn; ) await act(stage, own);
   });
 
@@ -148,10 +164,12 @@ export async function runEpisode(
     payments: await read('payments'),
     refunds: await read('refunds'),
     line: await read('line'),
+    codeUses: await read('code_uses'),
     events,
     trades,
   };
-  for (const check of [checkStock, checkAnswers, checkMoney, checkHolds, checkLines]) check(history, facts, complain);
+  for (const check of [checkStock, checkAnswers, checkMoney, checkHolds, checkLines, checkBuyers])
+    check(history, facts, complain);
   for (const complaint of world.provider.complaints.splice(0)) complain(`provider: ${complaint}`);
   for (const id of [...saleIds, probeId]) {
     for (const problem of await until(async () => (await api.audit(id)).problems))
@@ -166,6 +184,20 @@ export async function runEpisode(
     yeses: new Set(history.yeses.map(({ orderId }) => orderId)).size,
     payments,
     paidInTime: history.paidInTime.length,
+    mailOwed: mailOwed(history, facts),
     recoveries,
   };
+}
+
+/** After the last episode, when the outbox is empty. A worker that was killed has kept some of it for a minute. */
+export async function mailProblems({ apis, smtp }: World, outcomes: Outcome[]): Promise<string[]> {
+  const problems: string[] = [];
+  const isEmpty = async () => (await sleep(2000, await apis[0]?.admin('GET', '/mail')))?.body.waiting === 0;
+  await until(async () => (await isEmpty()) && isEmpty(), 2 * PATIENCE_MS);
+  checkMail(
+    outcomes.flatMap((outcome) => outcome.mailOwed),
+    smtp.received,
+    (one) => problems.push(one),
+  );
+  return problems;
 }

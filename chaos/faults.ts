@@ -227,6 +227,14 @@ export const FAULTS: Record<string, Fault> = {
       caller.hangUps = 0;
     },
   },
+  'mail server down': {
+    hits: 'other',
+    async run({ world: { smtp } }, random) {
+      await smtp.stop();
+      await aWhile(random);
+      await smtp.start();
+    },
+  },
   'provider deaf or down': {
     hits: 'other',
     async run({ world: { provider } }, random) {

@@ -13,7 +13,15 @@ export interface SalePlan {
   groupId?: string;
   waitlist?: boolean;
   allocation?: 'draw';
+  needsCode?: boolean;
+  maxUnpaidHolds?: number;
+  shipping?: { id: string; name: string; fee: { amount: number; currency: string } }[];
+  questions?: object[];
 }
+
+/** The presale code of a sale that needs one, and how many buyers it admits. */
+export const CODE = { text: 'EARLY-BIRD', uses: 60 };
+export const BLOCKED_BUYERS = Array.from({ length: 30 }, (_, i) => `buyer-${i}`);
 
 /** What clients were told during one episode. */
 export class History {
@@ -21,6 +29,8 @@ export class History {
   /** Requests that got a 503 or no answer. */
   failures = 0;
   sales: SalePlan[] = [];
+  /** The faults are over, and no sale needs a code any more. */
+  isSettling = false;
   readonly groupLimit = 1;
   readonly yeses: (Span & {
     saleId: string;
@@ -39,6 +49,12 @@ export class History {
   /** Each fault, until what it hit was back. */
   readonly faults: (Span & { name: string; hits: string })[] = [];
   readonly joins: (Span & { saleId: string; buyerId: string })[] = [];
+  readonly passes: (Span & { saleId: string; buyerId: string })[] = [];
+  /** Each try of a buyer to save details. One that got no clear answer never ends. */
+  readonly detailWrites: (Span & { orderId: string })[] = [];
+  readonly erasures: (Span & { buyerId: string })[] = [];
+  /** Also those whose erasure got no answer. */
+  readonly erasedBuyers = new Set<string>();
   readonly stockChanges: { saleId: string; delta: number }[] = [];
   /** What a poller of the feed saw as it went. */
   readonly polled: Json[] = [];

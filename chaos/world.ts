@@ -6,6 +6,7 @@ import { type Instance, MAIN, startInstance } from '../test/support/instance.js'
 import { StripeStandIn } from '../test/support/providers/stripe.js';
 import { startCluster, startSentinel, startSingle, type Topology } from '../test/support/redis-topologies.js';
 import { createDatabase, type SqlServer, startMariadb, startMysql, startPostgres } from '../test/support/servers.js';
+import { type MailServer, startMailServer } from '../test/support/smtp.js';
 import { Cutter } from './cutter.js';
 
 export const GATES = { single: startSingle, sentinel: startSentinel, cluster: startCluster };
@@ -19,11 +20,13 @@ export interface Plan {
   ledger: keyof typeof LEDGERS;
   /** Another build of the product. */
   main?: string;
+  /** How many act at once. */
+  buyers?: number;
 }
 
 export type Member = Instance & { setClockOff(ms: number): void };
 
-/** A whole deployment of real processes: two API instances, two workers, Redis, a database and a payment provider. */
+/** A whole deployment of real processes: two API instances, two workers, Redis, a database, a payment provider and a mail server. */
 export interface World extends Plan {
   apis: Member[];
   workers: Member[];
@@ -34,16 +37,18 @@ export interface World extends Plan {
   cutters: { sql: Cutter; redis: Cutter | undefined };
   failover: Failover;
   provider: StripeStandIn;
+  smtp: MailServer;
   /** The instance that the balancer has taken out, if any. */
   draining?: Member | undefined;
   stop(): Promise<unknown>;
 }
 
 export async function startWorld(plan: Plan): Promise<World> {
-  const [redis, sql, provider] = await Promise.all([
+  const [redis, sql, provider, smtp] = await Promise.all([
     GATES[plan.gate](),
     LEDGERS[plan.ledger](),
     new StripeStandIn().start(),
+    startMailServer(),
   ]);
   provider.limit = PROVIDER_RATE * 1.25;
   const database = await createDatabase(sql.url);
@@ -60,11 +65,19 @@ export async function startWorld(plan: Plan): Promise<World> {
     setClockOff(0);
     const args = [
       ...['--role', role, '--redis', cutters.redis?.url ?? redis.url, '--database', cutters.sql.url],
-      ...['--public-url', 'https://sale.shop.example', '--payment-grace-seconds', '2'],
+      ...[
+        '--public-url',
+        'https://sale.shop.example',
+        '--payment-grace-seconds',
+        '2',
+        '--mail-from',
+        'sale@shop.example',
+      ],
     ];
     const env = {
       ...provider.env,
       DOORBUSTER_STRIPE_RATE: String(PROVIDER_RATE),
+      DOORBUSTER_SMTP: smtp.url,
       CLOCK_FILE: clockFile,
       NODE_OPTIONS: `--import ${new URL('wrong-clock.mjs', import.meta.url)}`,
     };
@@ -75,7 +88,7 @@ export async function startWorld(plan: Plan): Promise<World> {
   async function stop() {
     await Promise.all(members.map(({ daemon }) => daemon.stop()));
     for (const cutter of Object.values(cutters)) cutter?.stop();
-    await Promise.all([redis.stop(), sql.stop(), provider.stop()]);
+    await Promise.all([redis.stop(), sql.stop(), provider.stop(), smtp.stop()]);
   }
   return {
     ...plan,
@@ -87,6 +100,7 @@ export async function startWorld(plan: Plan): Promise<World> {
     cutters,
     failover,
     provider,
+    smtp,
     stop,
   };
 }

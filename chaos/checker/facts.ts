@@ -9,6 +9,7 @@ export interface Facts {
   payments: Json[];
   refunds: Json[];
   line: Json[];
+  codeUses: Json[];
   events: Json[];
   trades: Trade[];
 }

@@ -13,7 +13,7 @@ const EXCUSES = {
   shop: ({ hits }: { hits: string }) => hits === 'api' || hits === 'redis',
 };
 
-const overlaps = (fault: Span, { from, to }: Span) => fault.from < to && from < fault.to + AFTERMATH_MS;
+export const overlaps = (fault: Span, { from, to }: Span) => fault.from < to && from < fault.to + AFTERMATH_MS;
 
 /** Paid in time means sold: the hold of such an order never ends, however late its money is stored. */
 export function checkHolds(history: History, { events }: Facts, complain: Complain): void {

@@ -1,14 +1,17 @@
+import type { Json } from '../../test/support/client.js';
 import type { History } from '../history.js';
 import type { Complain, Facts } from './facts.js';
 
 const sumOf = (items: Iterable<{ amount: number }>) => [...items].reduce((sum, { amount }) => sum + amount, 0);
+
+const feeOf = ({ extras }: Json): number => JSON.parse(extras ?? '{}').shipping?.fee.amount ?? 0;
 
 /** The provider keeps exactly the money of confirmed orders, less the refunds that the books show. */
 export function checkMoney(history: History, { orders, payments, refunds, trades }: Facts, complain: Complain): void {
   const confirmed = new Map(
     orders
       .filter(({ status }) => status === 'confirmed')
-      .map((order) => [order.id, order.unit_amount * order.quantity]),
+      .map((order) => [order.id, order.unit_amount * order.quantity + feeOf(order)]),
   );
   const byId = new Map(payments.map((payment) => [payment.id, payment]));
   const refundedOf = (id: string) => sumOf(refunds.filter((refund) => refund.payment_id === id));

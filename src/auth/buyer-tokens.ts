@@ -1,10 +1,11 @@
-import { compactVerify, decodeProtectedHeader, errors } from 'jose';
+import { decodeProtectedHeader, errors } from 'jose';
 import { digitsOf } from '../domain/claims.js';
 import type { Buyer } from '../domain/eligibility.js';
 import { isBuyerId, MAX_BUYER_ID_BYTES } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
 import { Hs256, JWT_HEADER } from './hs256.js';
 import type { Jwks } from './jwks.js';
+import { PUBLIC_KEY_ALGORITHMS, type PublicKey } from './public-key.js';
 import { ORDER_AUDIENCE } from './signed-orders.js';
 
 export interface TokenOptions {
@@ -18,7 +19,6 @@ export interface TokenOptions {
 /** It comes at once for HS256. */
 export type Verified = Buyer | Refusal | Promise<Buyer | Refusal>;
 
-const PUBLIC_KEY_ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(' ');
 /** Allowed on `nbf` only: a token is used the moment it is issued, and the issuer's clock may run ahead. */
 const EARLY_SECONDS = 60;
 
@@ -26,6 +26,7 @@ function refuse(cause: string): Refusal {
   return new Refusal('unauthorized', `The buyer token was refused: ${cause}.`);
 }
 
+const WRONG_SIGNATURE = refuse('its signature is wrong');
 const MALFORMED = refuse('it is malformed, or not a JWT');
 
 function attempt<Value>(read: () => Value): Value | undefined {
@@ -40,7 +41,7 @@ function attempt<Value>(read: () => Value): Value | undefined {
 export class BuyerTokens {
   readonly #hs256: Hs256;
   /** A shop's tokens all have the same header, which need not be read again for each. */
-  #hs256Header = JWT_HEADER;
+  #lastHeader: { text: string; alg: string; kid?: string | undefined } = { text: JWT_HEADER, alg: 'HS256' };
 
   constructor(private readonly options: TokenOptions) {
     this.#hs256 = new Hs256(options.secret);
@@ -62,25 +63,30 @@ export class BuyerTokens {
     if (signatureAt === 0) return MALFORMED;
     const header = token.slice(0, payloadAt - 1);
     const payload = token.slice(payloadAt, signatureAt - 1);
+    const signed = token.slice(0, signatureAt - 1);
+    const signature = token.slice(signatureAt);
 
-    if (header !== this.#hs256Header) {
-      const { jwks } = this.options;
-      const { alg, crit } = attempt(() => decodeProtectedHeader(token)) ?? {};
+    if (header !== this.#lastHeader.text) {
+      const { alg, kid, crit } = attempt(() => decodeProtectedHeader(token)) ?? {};
       if (typeof alg !== 'string' || crit) return MALFORMED;
-      if (jwks && PUBLIC_KEY_ALGORITHMS.includes(alg)) return this.#verifyWithJwks(token, payload, jwks);
-      if (alg !== 'HS256')
-        return refuse(`its signature algorithm must be HS256${jwks ? ' or that of a JWKS key' : ''}`);
+      this.#lastHeader = { text: header, alg, kid };
     }
-    if (!this.#hs256.verify(token.slice(0, signatureAt - 1), token.slice(signatureAt))) {
-      return refuse('its signature is wrong');
-    }
-    this.#hs256Header = header;
-    return this.#buyerOf(payload);
+    const { alg } = this.#lastHeader;
+    if (alg === 'HS256') return this.#hs256.verify(signed, signature) ? this.#buyerOf(payload) : WRONG_SIGNATURE;
+    const { jwks } = this.options;
+    if (jwks && PUBLIC_KEY_ALGORITHMS.includes(alg))
+      return this.#verifyWith(jwks.keyFor(this.#lastHeader), signed, signature, payload);
+    return refuse(`its signature algorithm must be HS256${jwks ? ' or that of a JWKS key' : ''}`);
   }
 
-  async #verifyWithJwks(token: string, payload: string, jwks: Jwks): Promise<Buyer | Refusal> {
+  async #verifyWith(
+    key: Promise<PublicKey>,
+    signed: string,
+    signature: string,
+    payload: string,
+  ): Promise<Buyer | Refusal> {
     try {
-      await compactVerify(token, jwks.getKey, { algorithms: PUBLIC_KEY_ALGORITHMS });
+      if (!(await (await key).verify(signed, signature))) return WRONG_SIGNATURE;
     } catch (error) {
       if (error instanceof errors.JOSEError) return refuse(error.message);
       return new Refusal('unavailable', "The keys of the shop's identity provider could not be fetched or used.");

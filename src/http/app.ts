@@ -195,7 +195,7 @@ export async function buildApp(engine: Engine, options: AppOptions): Promise<Fas
   passRoutes(router, engine, eligibility);
   buyerOrderRoutes(router, engine);
   buyerLineRoutes(router, engine, eligibility, mail?.contacts);
-  checkoutRoute(router, engine, payments, options.signedOrders, { publicUrl, shopOrigins });
+  checkoutRoute(router, engine, payments, options.signedOrders, { publicUrl, shopOrigins }, mail?.contacts);
 
   adminSaleRoutes(router, engine);
   adminOrderRoutes(router, engine, emailSignIn);

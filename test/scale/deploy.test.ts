@@ -1,14 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { anyDatabase, canScaleOut, onEachSqlServer, useRedis } from '../support/backends.js';
-import { ADMIN_TOKEN, Client, type Json, type Reply, tally, times } from '../support/client.js';
-import { Daemon, freePort, tempFolder } from '../support/daemon.js';
+import { ADMIN_TOKEN, type Json, type Reply, tally, times } from '../support/client.js';
+import { freePort } from '../support/daemon.js';
 import { startShop } from '../support/in-process.js';
 import { runCli, startInstance } from '../support/instance.js';
 import { describeWith } from '../support/needs.js';
 import { findProgram, ROOT } from '../support/programs.js';
+import { startProxy } from '../support/proxy.js';
 import { runSql, startRedis } from '../support/servers.js';
 import { sleep, until } from '../support/wait.js';
 
@@ -30,27 +31,7 @@ describeWith(NGINX, 'behind nginx', () => {
       'debug',
     ];
     const instances = await Promise.all([startInstance(args), startInstance(args)]);
-    const [folder, port] = [tempFolder(), await freePort()];
-    chmodSync(folder, 0o755);
-    await runCli(['pages', join(folder, 'pages')]);
-    const config = deployFile('nginx.conf')
-      .replace(/api-(\d):3000/g, (_, number) => new URL(instances[number - 1]?.url ?? '').host)
-      .replace('listen 8080', `listen 127.0.0.1:${port}`)
-      .replaceAll('/var/www/doorbuster', join(folder, 'pages'))
-      .replace('/var/cache/nginx-doorbuster', join(folder, 'cache'))
-      .replace('/run/nginx.pid', join(folder, 'pid'))
-      .replace(
-        'http {',
-        `http { ${['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${join(folder, name)};`).join(' ')}`,
-      );
-    writeFileSync(join(folder, 'nginx.conf'), config);
-    const front = new Client(`http://127.0.0.1:${port}`);
-    const nginx = new Daemon(
-      String(findProgram('nginx')),
-      ['-e', 'stderr', '-c', join(folder, 'nginx.conf'), '-g', 'daemon off;'],
-      () => front.get('/readyz'),
-    );
-    await nginx.start();
+    const { front, nginx } = await startProxy(instances);
     onTestFinished(
       async () => void (await Promise.all([nginx.stop('SIGTERM'), ...instances.map(({ daemon }) => daemon.stop())])),
     );

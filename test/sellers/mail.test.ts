@@ -20,6 +20,15 @@ onEachDatabase((newAddress) => {
     return { ...smtp().settings, ...('url' in address && { database: address.url }) };
   });
 
+  it('takes the address again when the buyer pays, in case it was lost with the purchase', async () => {
+    const saleId = await shop().createSale({ checkoutUrl: 'https://shop.example/pay' });
+    const order = await shop().win(saleId, 'late');
+    await act(shop(), 'late', `${saleId}/orders/${order.id}/payment`);
+    await shop().admin('POST', `/orders/${order.id}/confirm`, { reference: 'late' });
+    expect((await smtp().mail('late@example.com')).text).toContain(order.id);
+    smtp().received.length = 0;
+  });
+
   it("tells a shop's buyer of their turn, their order and their refund, in their language", async () => {
     await shop().admin('PATCH', '/brand', { name: '茶馆', contact: 'help@shop.example', timeZone: 'Asia/Shanghai' });
     const saleId = await shop().createSale({ title: 'Tea\r\nBcc: x@example.com', stock: 1, waitlist: true });

@@ -125,7 +125,13 @@ server_idle_timeout = 5
 
 async function startMysqlKind(program: string, install: [string, string], args: string[]): Promise<SqlServer> {
   const folder = tempFolder();
-  const base = ['--no-defaults', `--datadir=${join(folder, 'data')}`, ...(isRoot ? ['--user=root'] : [])];
+  // A server that starts deletes the temporary tables of any other that shares its tmpdir.
+  const base = [
+    '--no-defaults',
+    `--datadir=${join(folder, 'data')}`,
+    `--tmpdir=${folder}`,
+    ...(isRoot ? ['--user=root'] : []),
+  ];
   await run(install[0], [...base, install[1]]);
   const port = await freePort();
   const url = `mysql://root@127.0.0.1:${port}/mysql`;

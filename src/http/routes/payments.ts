@@ -2,8 +2,10 @@ import type { SignedOrders } from '../../auth/signed-orders.js';
 import { type Checkout, SHOP } from '../../domain/payment.js';
 import { NO_SUCH_SALE, Refusal } from '../../domain/refusal.js';
 import type { Engine } from '../../engine/engine.js';
+import type { Contacts } from '../../mail/contacts.js';
 import type { Payments } from '../../payments/payments.js';
 import { whereabouts } from '../devices.js';
+import { buyerOf } from '../guards.js';
 import { takeRawBodies } from '../raw-bodies.js';
 import type { Router } from '../router.js';
 import { viewTime } from '../views/common.js';
@@ -24,6 +26,7 @@ export function checkoutRoute(
   { checkouts }: Payments,
   signedOrders: SignedOrders,
   addresses: Addresses,
+  contacts: Contacts | undefined,
 ): void {
   router.add('pay', async (request) => {
     const { body, params, buyerId } = request;
@@ -41,8 +44,11 @@ export function checkoutRoute(
     }
     const order = await inSale(catalog, params.saleId, (sale) => ownOrders.getToPay(sale, buyerId, params.orderId));
     if (order instanceof Refusal) return order;
-    const terms = catalog.get(params.saleId)?.terms;
-    if (!terms) return NO_SUCH_SALE;
+    const sale = catalog.get(params.saleId);
+    if (!sale) return NO_SUCH_SALE;
+    const { terms } = sale;
+    // A crash just after the purchase loses the address that came with it.
+    if (order.status === 'held') contacts?.noteLater(sale, buyerOf(request), request.headers['accept-language']);
 
     const answer = await checkouts.open(order, terms, {
       provider: body.provider,
