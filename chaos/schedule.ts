@@ -1,24 +1,34 @@
-import { FAULTS, faultsFor } from './faults.js';
+import { times } from '../test/support/client.js';
+import { FAULTS, type Fault, faultsFor } from './faults.js';
 import type { Random } from './random.js';
 import type { Plan } from './world.js';
 
-const STEPS_AN_EPISODE = 9;
+const STEPS_AN_EPISODE = 14;
+/** Of the steps so far, the latest ones that a fault may join. */
+const OPEN_STEPS = 6;
+
+/** A fault that strikes alone takes long, and so is dealt a third as often. Those of one kind of Redis get more. */
+function sharesOf({ hits, only }: Fault, { gate }: Plan): number {
+  if (hits === 'all') return 1;
+  return only && gate !== 'single' ? 4 : 3;
+}
 
 /**
- * Deals out the faults that the plan allows, each as often as the others, and mixes about half of them in twos and threes.
- * Returns episodes, each of steps, each of the faults that strike together.
+ * Deals out the faults that the plan allows, and mixes most of them, up to five at once. Returns episodes, each of steps,
+ * each of the faults that strike together.
  */
 export function schedule(plan: Plan, random: Random, count: number): string[][][] {
   const deck: string[] = [];
-  // The faults that only this kind of Redis has get a double share.
-  const hand = faultsFor(plan).flatMap((name) => (FAULTS[name]?.only && plan.gate !== 'single' ? [name, name] : name));
+  const hand = faultsFor(plan).flatMap((name) => times(sharesOf(FAULTS[name] as Fault, plan), () => name));
   while (deck.length < count) deck.push(...random.shuffle(hand));
 
   const steps: string[][] = [];
   for (const name of deck.slice(0, count)) {
-    const parts = [name, ...(steps.at(-1) ?? [])].map((fault) => FAULTS[fault]?.hits);
-    const canJoin = parts.length > 1 && !parts.includes('all') && new Set(parts).size === parts.length;
-    if (canJoin && random.percent(70)) steps.at(-1)?.push(name);
+    const shared = steps.slice(-OPEN_STEPS).find((step) => {
+      const parts = [name, ...step].map((fault) => FAULTS[fault]?.hits);
+      return !parts.includes('all') && new Set(parts).size === parts.length;
+    });
+    if (shared && random.percent(90)) shared.push(name);
     else steps.push([name]);
   }
 

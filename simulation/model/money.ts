@@ -12,7 +12,7 @@ export interface Link {
   dispute?: 'open' | 'won' | 'lost';
 }
 
-export interface RefundWish {
+export interface RefundRequest {
   quantity?: number | undefined;
   amount?: number | undefined;
   restock: boolean;
@@ -84,7 +84,7 @@ export class Money {
     this.#receive(order, amount);
   }
 
-  refund(order: ModelOrder, wish: RefundWish): void {
+  refund(order: ModelOrder, wish: RefundRequest): void {
     if (this.#refundKeys.has(wish.key) || (order.status !== 'confirmed' && order.status !== 'refunded')) return;
     const dispute = this.paidBy.get(order)?.dispute;
     const kept = dispute === 'lost' ? 0 : order.kept;

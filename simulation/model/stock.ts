@@ -40,7 +40,7 @@ export interface ModelOrder {
   back: number;
 }
 
-export interface Wish {
+export interface JoinRequest {
   id: string;
   buyer: string;
   quantity: number;
@@ -85,7 +85,7 @@ export class Stock {
     return !sale.isDeleted && !isLineFirst && quantity <= Math.min(this.#allowance(sale, buyer), this.available(sale));
   }
 
-  record(sale: ModelSale, wish: Wish): ModelOrder {
+  record(sale: ModelSale, wish: JoinRequest): ModelOrder {
     const { id, buyer, quantity, key, price } = wish;
     const known = this.orders.get(id) ?? this.#aliases.get(id);
     if (known) return known;
@@ -165,7 +165,7 @@ export class Stock {
     return this.blocked.has(buyer) || this.#owes(sale, buyer);
   }
 
-  #add(sale: ModelSale, { id, buyer, quantity, key, price }: Wish, wins: boolean): ModelOrder {
+  #add(sale: ModelSale, { id, buyer, quantity, key, price }: JoinRequest, wins: boolean): ModelOrder {
     const won = price === 0 && !sale.hasShipping ? 'confirmed' : 'held';
     const order: ModelOrder = {
       id,

@@ -1,8 +1,8 @@
 import { decodeProtectedHeader, errors } from 'jose';
-import { digitsOf } from '../domain/claims.js';
 import type { Buyer } from '../domain/eligibility.js';
 import { isBuyerId, MAX_BUYER_ID_BYTES } from '../domain/ids.js';
 import { Refusal } from '../domain/refusal.js';
+import { digitsOf } from '../domain/token-claims.js';
 import { Hs256, JWT_HEADER } from './hs256.js';
 import type { Jwks } from './jwks.js';
 import { PUBLIC_KEY_ALGORITHMS, type PublicKey } from './public-key.js';

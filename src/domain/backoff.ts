@@ -1,4 +1,7 @@
-/** Waiting as long again as the matter is old doubles the pause each time, from a second up to an hour. */
+/**
+ * When to try again. The pause is as long as the time since `since`, so it doubles with each try, from a second up to
+ * an hour.
+ */
 export function nextRetry(since: number, now: number): number {
   return now + Math.min(Math.max(1000, now - since), 3_600_000);
 }

@@ -5,7 +5,7 @@ export const CODE_LENGTH = { least: 4, most: 64 };
 export const WRONG_CODES = 10;
 export const WRONG_CODE_PAUSE_SECONDS = 600;
 
-/** With none that a reader takes for another. Twelve of them are 58 bits. */
+/** No letters that look alike, such as O and 0. Twelve of these are 58 bits. */
 const LETTERS = '23456789ABCDEFGHJKMNPQRSTVWXYZ';
 
 /** A presale code of one sale. */

@@ -1,8 +1,8 @@
 import { nextRetry } from './backoff.js';
 import type { EventType } from './event.js';
+import { DAY_MS } from './time.js';
 
 export const MAX_WEBHOOKS = 50;
-const DAY_MS = 86_400_000;
 /** How long the secret before a rotation still signs. */
 export const OLD_SECRET_MS = DAY_MS;
 const LONGEST_BROKER_PAUSE_MS = 2000;

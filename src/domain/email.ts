@@ -1,5 +1,6 @@
 import { domainToASCII } from 'node:url';
 import { Refusal } from './refusal.js';
+import { DAY_MS } from './time.js';
 
 export const NOT_AN_ADDRESS = new Refusal('invalid_request', 'email must be one address, such as ada@example.com.');
 
@@ -32,10 +33,13 @@ export function inboxOf(email: string): string {
 
 export type Language = 'en' | 'zh';
 
-/** A purchase does not wait for its buyer's address to be stored. What needs the address waits so long. */
+/**
+ * A purchase does not wait for its buyer's address to be stored. So mail and erasure wait this long before they look
+ * for it.
+ */
 export const CONTACT_LAG_MS = 1000;
 /** A mail is given up so long after its event. */
-export const MAIL_LIFE_MS = 3 * 86_400_000;
+export const MAIL_LIFE_MS = 3 * DAY_MS;
 
 /** Where a buyer's mail about one sale goes. */
 export interface Contact {

@@ -1,5 +1,5 @@
 import type { Actor, JournalEntry } from './journal.js';
-import type { Wish } from './line.js';
+import type { JoinRequest } from './line.js';
 import type { Order } from './order.js';
 import type { Payment } from './payment.js';
 import type { Refund } from './refund.js';
@@ -51,7 +51,7 @@ export interface FeedEvent {
     | { order: Order }
     | { payment: Payment }
     | { refund: Refund }
-    | { wish: Wish }
+    | { request: JoinRequest }
     | { sale: Sale; change?: { delta: number; note: string | null } };
 }
 
@@ -65,7 +65,10 @@ export function readEventId(id: string): { tag: string; seq: number } {
   return { tag, seq: Number(seq) };
 }
 
-/** The order as it stood at an event that left it in this status. It is given as it stands now, with the end of its hold. */
+/**
+ * Rebuilds the order as it was at an event that left it in `status`. `order` is how it stands now, with the time at
+ * which its hold was to end.
+ */
 export function orderWhen(status: Order['status'], order: Order, { seq, at }: Pick<FeedEvent, 'seq' | 'at'>): Order {
   const isPaid = status === 'confirmed' || status === 'refunded';
   const refunds = (order.refunds ?? [])

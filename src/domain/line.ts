@@ -5,7 +5,10 @@ import { availableOf, awaitsDraw, hasEnded, type Sale } from './sale.js';
 
 /** A draw, and an audit of it, hold a few numbers in memory for each entry. */
 export const MAX_IN_LINE = 1_000_000;
-/** An entry stands at this plus its ticket until the draw, which keeps it clear of the places that are dealt out. */
+/**
+ * Before the draw, an entry's place is this number plus its ticket, so that it cannot collide with the places that the
+ * draw gives out.
+ */
 export const UNDRAWN = 1e12;
 export const MAX_JOINS_A_BUYER = 10;
 
@@ -35,11 +38,11 @@ export interface LineQuery extends PageQuery {
   buyerId?: string | undefined;
 }
 
-export type Wish = Pick<Place, 'buyerId' | 'quantity'>;
+export type JoinRequest = Pick<Place, 'buyerId' | 'quantity'>;
 
 export const isInLine = ({ status }: Place) => status === 'entered' || status === 'waiting';
 
-/** Whether the units are the line's to have first, so that nobody can buy them directly. */
+/** Refuses a direct purchase while the line has first right to the units. */
 export function refuseByLine(sale: Sale): 'not_started' | 'sold_out' | undefined {
   if (awaitsDraw(sale)) return 'not_started';
   return sale.line.size > 0 ? 'sold_out' : undefined;

@@ -9,13 +9,16 @@ export const ORDER_STATUSES = ['queued', 'held', 'confirmed', 'expired', 'cancel
 
 export type OrderStatus = (typeof ORDER_STATUSES)[number];
 
-/** A buyer can buy no more in a sale once so many of their orders, plus its limit, have failed, expired or been cancelled. */
+/**
+ * A buyer is barred from a sale once their failed, expired and cancelled orders in it reach this number plus the
+ * sale's limit.
+ */
 export const MAX_VOID_ORDERS = 100;
 export const MAX_DETAIL_CHANGES = 50;
 /** By one search. */
 export const MAX_FOUND = 100;
 
-/** A buyer's wish for units, before the gate has seen it. Its id becomes the order's. */
+/** A buyer's request for units, before the gate has seen it. Its id becomes the order's. */
 export interface Attempt {
   id: string;
   buyerId: string;

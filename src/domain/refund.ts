@@ -1,5 +1,6 @@
 import type { Money } from './money.js';
 import type { RefundReason } from './payment.js';
+import { DAY_MS } from './time.js';
 
 /** `failed`: the provider has given up on it. The money is still owed. */
 export const REFUND_STATUSES = ['due', 'done', 'failed'] as const;
@@ -10,7 +11,6 @@ export const REFUND_SOURCES = ['doorbuster', 'provider'] as const;
 /** WeChat Pay's limit for one payment. */
 export const MAX_REFUNDS_AN_ORDER = 50;
 
-const DAY_MS = 86_400_000;
 const STUCK_FAILING_MS = 5 * 60_000;
 /** Three working days to a bank card can span the Spring Festival. */
 const STUCK_AT_PROVIDER_MS = 14 * DAY_MS;

@@ -68,7 +68,7 @@ export interface Counts {
   sold: number;
 }
 
-/** A place in a sale's journal. The random tag tells apart two histories that reached the same number. */
+/** A point in a sale's journal. The random tag tells apart two histories that reached the same number. */
 export interface Head {
   seq: number;
   tag: string;

@@ -154,7 +154,7 @@ export class Engine implements Parts {
     const works = this.role !== 'api';
     this.gate.listen({
       queued: (shard) => works && this.writer.wake(shard),
-      settled: (notice) => this.role !== 'worker' && this.waiters.deliver(JSON.parse(notice)),
+      settled: (message) => this.role !== 'worker' && this.waiters.deliver(JSON.parse(message)),
     });
     // A worker sells nothing, and a million ids take memory.
     if (this.role !== 'worker') await this.blocklist.pass();

@@ -7,13 +7,13 @@ import { CONTACT_LAG_MS, MAIL_LIFE_MS } from '../domain/email.js';
 import type { OrderRef } from '../domain/order.js';
 import { Refusal } from '../domain/refusal.js';
 import { type Sale, stateOf, unlessDeleted } from '../domain/sale.js';
+import { DAY_MS } from '../domain/time.js';
 import type { CommitQueue } from '../ledger/commit/queue.js';
 import { everyPage } from './every-page.js';
 import type { Lines } from './lines.js';
 import type { Parts } from './parts.js';
 
 export const ERASURE_PAUSE_MS = 5000;
-const DAY_MS = 86_400_000;
 
 const IN_USE = new Refusal(
   'invalid_status',

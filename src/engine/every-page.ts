@@ -7,7 +7,7 @@ export async function* everyPage<Item>(read: (page: PageQuery) => Promise<Page<I
     const page: Page<Item> = await read({ limit: 1000, after });
     after = page.next;
     yield page.items;
-    // SQLite answers at once, and would leave buyers no turn.
+    // SQLite answers without yielding to the event loop, so let other requests run between pages.
     await nextTurn();
   }
 }

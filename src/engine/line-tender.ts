@@ -10,11 +10,14 @@ import { UnderWay } from '../runtime/under-way.js';
 import type { Parts } from './parts.js';
 
 export const TENDER_PAUSE_MS = 200;
-/** On SQLite a step holds the process, and a purchase needs several turns of it. This lets those that waited finish. */
+/**
+ * On SQLite a step blocks the event loop, and a purchase needs several passes of that loop. This pause lets waiting
+ * purchases finish.
+ */
 const BETWEEN_STEPS_MS = 20;
 const STEP_WAIT_MS = 500;
 
-/** Holds the draws that are due, and serves what one transaction could not. */
+/** Carries out the draws that are due, and goes on serving lines that were too long for one transaction. */
 export class LineTender {
   /** By the sale's uid. A worker that lacks one works it out again, and gets the same. */
   readonly #deals = new Map<string, Deal>();

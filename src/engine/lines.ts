@@ -1,7 +1,7 @@
 import { madeWith } from '../domain/commands/command.js';
 import { JoinLine, LeaveLine } from '../domain/commands/lines.js';
 import { digestKey } from '../domain/ids.js';
-import type { LineQuery, OwnPlace, Place, Wish } from '../domain/line.js';
+import type { JoinRequest, LineQuery, OwnPlace, Place } from '../domain/line.js';
 import type { OrderStatus } from '../domain/order.js';
 import type { Page } from '../domain/page.js';
 import { NOT_IN_LINE, Refusal } from '../domain/refusal.js';
@@ -20,16 +20,21 @@ export class Lines {
     private readonly paymentRules?: PaymentRules,
   ) {}
 
-  async join(sale: Sale, wish: Wish, idempotencyKey?: string): Promise<{ place: OwnPlace; isNew: boolean } | Refusal> {
+  async join(
+    sale: Sale,
+    request: JoinRequest,
+    idempotencyKey?: string,
+  ): Promise<{ place: OwnPlace; isNew: boolean } | Refusal> {
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const joined =
-      this.paymentRules?.refuseTotal(sale.terms, Math.min(wish.quantity, sale.terms.limitPerBuyer)) ??
-      (await this.rate.refuse(sale.id, wish.buyerId)) ??
-      (await this.commits.run(new JoinLine(sale.id, wish, key)));
+      this.paymentRules?.refuseTotal(sale.terms, Math.min(request.quantity, sale.terms.limitPerBuyer)) ??
+      (await this.rate.refuse(sale.id, request.buyerId)) ??
+      (await this.commits.run(new JoinLine(sale.id, request, key)));
     if (joined instanceof Refusal) return joined;
     const { place, isNew } = joined;
     const position = place.status === 'waiting' ? joined.position : null;
-    const own = position === undefined ? await this.get(sale, wish.buyerId) : { ...place, saleId: sale.id, position };
+    const own =
+      position === undefined ? await this.get(sale, request.buyerId) : { ...place, saleId: sale.id, position };
     return own instanceof Refusal ? own : { place: own, isNew };
   }
 

@@ -5,7 +5,7 @@ import { ReceivePayment } from '../domain/commands/payments.js';
 import {
   MarkRefunded,
   RefundOrder,
-  type RefundWish,
+  type RefundRequest,
   type RefuseRefund,
   SettleRefund,
 } from '../domain/commands/refunds.js';
@@ -87,10 +87,10 @@ export class Orders {
     )();
   }
 
-  refund(id: string, wish: RefundWish, idempotencyKey?: string): Promise<OrderWithPayments | Refusal> {
+  refund(id: string, request: RefundRequest, idempotencyKey?: string): Promise<OrderWithPayments | Refusal> {
     const key = idempotencyKey === undefined ? null : digestKey(idempotencyKey);
     const refuse: RefuseRefund = (provider, amount) => this.paymentRules?.refuseRefund(provider, amount);
-    return this.#write(id, (ref) => new RefundOrder(ref, { ...wish, key }, refuse));
+    return this.#write(id, (ref) => new RefundOrder(ref, { ...request, key }, refuse));
   }
 
   async settleRefund(refundId: string, how: SettleRefund['how']): Promise<Refund | Refusal> {

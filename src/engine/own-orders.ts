@@ -50,7 +50,7 @@ export class OwnOrders {
     }
     // A claim leaves the gate only after it is in the ledger, so a look there after the gate cannot miss it.
     const recorded = first ?? (await read());
-    // Either side may be away. "Not found" needs the word of both.
+    // The ledger or the gate may be down. Answer "not found" only if both have said so.
     if (recorded instanceof Error) throw recorded;
     if (recorded) return own(recorded);
     if (pending instanceof Error) throw pending;
@@ -112,7 +112,10 @@ export class OwnOrders {
     return order.status === 'queued' ? STILL_QUEUED : this.commits.run(command);
   }
 
-  /** Recorded orders can be read while the gate is away, so its failure is a value. */
+  /**
+   * Returns the gate's error in place of throwing it, because recorded orders can still be read while the gate is
+   * down.
+   */
   #pendingOf(sale: Sale, buyerId: string): Promise<Claim[] | Error> {
     const shard = shardFor(sale, buyerId);
     return this.#pending.ask({ shard, buyerId }, shardName(shard)).catch((error: Error) => error);

@@ -4,7 +4,10 @@ export const TICK_MS = 100;
 export const PROBE_PAUSE_MS = 500;
 /** Silence is counted in ticks of a timer. A process that is busy ticks slowly, so its own delays are not counted. */
 const SILENT_TICKS = 20;
-/** Queued claims are tried again sooner than this, so it lasts for as long as they cannot be stored. */
+/**
+ * How long a full disk is reported after the last failed write. Queued claims are retried sooner, so the report lasts
+ * as long as the trouble.
+ */
 const FULL_MS = 5000;
 
 class Silence {

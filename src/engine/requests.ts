@@ -19,7 +19,8 @@ export class Requests {
     if (key instanceof Refusal) return key;
     if (key === undefined) return make();
     const made = await make(key).catch((error: Error) => error);
-    // A repeat fails in some way, since its key cannot be stored twice.
+    // A repeated request fails, because its key is stored already. So after any failure, look for what the key made
+    // before.
     const earlier = (made instanceof Refusal || made instanceof Error) && (await this.parts.ledger.madeBy(key));
     if (earlier) {
       const again = await read(earlier as [string]);

@@ -128,7 +128,7 @@ export class Sales {
     return this.#run(new ChangeStock(id, { delta, note, key }));
   }
 
-  /** To a figure, and not by one. Held and sold units count. */
+  /** Sets the stock to this number, which includes held and sold units. */
   setStock(id: string, stock: number): Promise<Sale | Refusal> {
     return this.#run(new SetStock(id, stock, 'Import'));
   }

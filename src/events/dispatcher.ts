@@ -14,7 +14,7 @@ export class Dispatcher {
     private readonly sinkFor: (destination: Destination) => Sink | undefined,
   ) {}
 
-  /** True if the feed has more to place. */
+  /** True if the feed has more to take in. */
   async pass(): Promise<boolean> {
     const { ledger, clock } = this.parts;
     const hasMore = await ledger.feed.extend();

@@ -4,10 +4,10 @@ import type { PurchaseRefusalCode } from '../domain/refusal.js';
 import type { Head } from '../domain/sale.js';
 import type { PaceRequest } from './pace.js';
 
-/** The most attempts in one call to `admit`. It must stay below TAKE_CLAIMS. */
+/** The most attempts in one call to `admit`. */
 export const MAX_ADMIT = 256;
-/** `take` adds no more to a batch once it holds this many claims. */
-export const TAKE_CLAIMS = 512;
+/** `take` adds no more to a batch once it holds this many claims. That is more than one `admit` can queue, which the Redis gate relies on. */
+export const TAKE_CLAIMS = 2 * MAX_ADMIT;
 /** A batch that was taken and not settled within this time is handed out again. */
 export const RECLAIM_MS = 2000;
 /** The most claims that wait in one shard, as they do while the database is away. */
@@ -64,8 +64,8 @@ export interface Batch {
 export interface GateListener {
   /** A shard has claims in its queue. */
   queued(shard: ShardRef): void;
-  /** Another instance has settled claims, and passed this notice to `settle`. */
-  settled(notice: string): void;
+  /** Another instance has settled claims, and passed this message to `settle`. */
+  settled(message: string): void;
 }
 
 /** Turns the crowd away, and queues about as many claims as there are units. Everything in it can be rebuilt. */
@@ -82,11 +82,11 @@ export interface Gate {
   /** The oldest claims that no writer is working on. */
   take(shard: ShardRef): Promise<Batch>;
   /**
-   * Drops a batch that the ledger decided at journal number `seq`, and calls `notice` if there can be other instances
+   * Drops a batch that the ledger decided at journal number `seq`, and calls `message` if there can be other instances
    * to tell. False, with nothing done, if the shard has not applied that much: the units would be counted nowhere.
    * Claims that the commit at `seq` placed may be left out of the batch.
    */
-  settle(shard: ShardRef, batch: Batch, seq: number, notice?: () => string): Promise<boolean>;
+  settle(shard: ShardRef, batch: Batch, seq: number, message?: () => string): Promise<boolean>;
   state(shard: ShardRef): Promise<ShardState>;
   /** These buyers' pending claims, in order of id. No buyer may be named twice. */
   pendingOf(shard: ShardRef, buyerIds: string[]): Promise<Claim[]>;

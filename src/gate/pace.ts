@@ -1,4 +1,4 @@
-/** A wish for one call to a provider. */
+/** Asks for one call to a provider. */
 export interface PaceRequest {
   /** The time that this call takes up. */
   intervalMs: number;

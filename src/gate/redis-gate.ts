@@ -48,7 +48,7 @@ export class RedisGate implements Gate {
   readonly #scripts: Scripts;
   readonly #queuedChannel: string;
   readonly #settledChannel: string;
-  /** Starts each notice, so that an instance can skip its own. */
+  /** Starts each message, so that an instance can skip its own. */
   readonly #sender = randomUUID();
 
   private constructor(
@@ -136,13 +136,13 @@ export class RedisGate implements Gate {
     return toBatch(await this.#scripts.take(shard, TAKE_CLAIMS, RECLAIM_MS));
   }
 
-  async settle(shard: ShardRef, { claims, receipts }: Batch, seq: number, notice?: () => string): Promise<boolean> {
+  async settle(shard: ShardRef, { claims, receipts }: Batch, seq: number, message?: () => string): Promise<boolean> {
     const args = [
       seq,
       encodeClaims(claims),
       receipts.join(' '),
       this.#settledChannel,
-      notice ? this.#sender + notice() : '',
+      message ? this.#sender + message() : '',
     ];
     return (await this.#scripts.settle(shard, ...args)) === 1;
   }

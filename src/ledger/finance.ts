@@ -18,7 +18,7 @@ type Sql = RawBuilder<unknown>;
 const TIMES = { orders: 'created_at', payments: 'dated_at', refunds: 'created_at' } as const;
 type Kind = keyof typeof TIMES;
 
-/** SQLite leaves buyers no turn while it adds up. */
+/** Totals are added up in parts of this many rows, because SQLite blocks other requests during each. */
 const ROWS_A_SUM = 10_000;
 const NO_TOTAL = { payments: 0, paid: 0, refunds: 0, refunded: 0, owed: 0, lostInDisputes: 0 };
 

@@ -33,7 +33,7 @@ export type SaleRow = {
 
 export type OrderRow = {
   sale_id: string;
-  /** The order's place among its sale's, in commit order. */
+  /** Counts the sale's orders, in commit order. */
   number: number;
   id: string;
   buyer_id: string;
@@ -163,7 +163,7 @@ export type ContactRow = { sale_id: string; id: string; buyer_id: string | null;
 /** A mail that is still to be sent. Its id is its event's. Where it goes is looked up when it is sent. */
 export type MailRow = {
   id: string;
-  kind: 'turn' | 'confirmed' | 'refunded';
+  kind: 'served' | 'confirmed' | 'refunded';
   order_id: string;
   refund_id: string | null;
   created_at: number;

@@ -15,8 +15,8 @@ export interface ZooKeeperLocksOptions {
 
 const numberOf = (child: string) => Number(child.slice(child.indexOf('_') + 1));
 
-/** One caller's place in the line for a lock: an ephemeral node, numbered by the server. */
-class Place {
+/** One caller in the queue for a lock: an ephemeral node, numbered by the server. */
+class Waiter {
   #node: string | undefined;
 
   constructor(
@@ -35,7 +35,7 @@ class Place {
         // Only the one in front, so that a release wakes one waiter.
         await this.session.watch(`${this.line}/${line[position - 1]}`, giveUp);
       } catch (error) {
-        // The place is kept while the session lives.
+        // The node is kept while the session lives.
         if (!isFault(error, 'CONNECTION_LOSS') || giveUp.aborted) throw error;
         await sleep(RETRY_MS);
       }
@@ -103,13 +103,13 @@ class ZooKeeperBackend implements Backend {
   async acquire(name: string, { owner, giveUp }: Request): Promise<Grant | undefined> {
     // A node's name cannot hold a slash, or be only dots.
     const line = `${this.root}/${encodeURIComponent(name).replaceAll('.', '%2E')}`;
-    const place = new Place(await this.#liveSession(), line, owner);
+    const waiter = new Waiter(await this.#liveSession(), line, owner);
     let grant: Grant | undefined;
     try {
-      grant = await place.waitForTurn(giveUp);
+      grant = await waiter.waitForTurn(giveUp);
       return grant;
     } finally {
-      if (!grant) await place.leave();
+      if (!grant) await waiter.leave();
     }
   }
 

@@ -18,7 +18,7 @@ const EN = {
     `Your sign-in code is ${code}.`,
     `It works once, for ${CODE_MINUTES} minutes. Give it to nobody. If you did not ask for it, ignore this mail.`,
   ],
-  turn: (order: Order, deadline: string, link: string): Words => [
+  served: (order: Order, deadline: string, link: string): Words => [
     `Your turn has come: ${order.title}`,
     `${itemOf(order)} is held for you until ${deadline}. After that it goes to someone else.`,
     `${order.unitPrice.amount > 0 ? 'Pay' : 'Confirm it'} here:\n${link}`,
@@ -51,7 +51,7 @@ const ZH: typeof EN = {
     `你的登录验证码是 ${code}。`,
     `${CODE_MINUTES} 分钟内有效，只能使用一次，请勿告诉他人。如非本人操作，请忽略本邮件。`,
   ],
-  turn: (order, deadline, link) => [
+  served: (order, deadline, link) => [
     `轮到你了：${order.title}`,
     `${itemOf(order)} 已为你保留至 ${deadline}，逾期将让给其他人。`,
     `请在此${order.unitPrice.amount > 0 ? '付款' : '确认'}：\n${link}`,

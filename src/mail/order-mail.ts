@@ -9,14 +9,14 @@ import type { Mailer } from './mailer.js';
 import type { Letter, MailError } from './transport.js';
 
 export const ORDER_MAIL_PAUSE_MS = 500;
-/** A turn has a deadline, so it goes first. */
-const KINDS: MailRow['kind'][] = ['turn', 'confirmed', 'refunded'];
+/** A buyer whom a line has served has a deadline, so that mail goes first. */
+const KINDS: MailRow['kind'][] = ['served', 'confirmed', 'refunded'];
 const AT_ONCE = 200;
 /** A letter that starts within the first is over within the second. */
 const START_MS = 15_000;
 const LEASE_MS = 60_000;
 
-/** Null if it is done with. While the server is away, a mail keeps its place. */
+/** Null if it is done with. While the server is away, a mail stays as due as it was. */
 function nextTry({ created_at: createdAt }: MailRow, error: MailError | undefined, now: number): number | null {
   if (error?.trouble === 'server') return createdAt;
   return error?.trouble === 'letter' && now < createdAt + MAIL_LIFE_MS ? nextRetry(createdAt, now) : null;
@@ -70,10 +70,10 @@ export class OrderMail {
     const brand = this.parts.branding.current;
     const words = WORDS[contact.language];
     const link = `${this.baseUrl}/?sale=${order.saleId}&order=${order.id}`;
-    if (kind === 'turn') {
+    if (kind === 'served') {
       const endsAt = holdEndOf(order, now);
       if (order.status !== 'held' || endsAt <= now) return undefined;
-      return letterOf(id, contact, words.turn(order, timeIn(endsAt, brand, contact.language), link), brand);
+      return letterOf(id, contact, words.served(order, timeIn(endsAt, brand, contact.language), link), brand);
     }
     if (kind === 'confirmed')
       return order.status === 'confirmed' ? letterOf(id, contact, words.confirmed(order, link), brand) : undefined;

@@ -10,7 +10,7 @@ function mailOf(event: Event): Pick<MailRow, 'kind' | 'order_id' | 'refund_id'> 
   if (event.type === 'refund.done') return { kind: 'refunded', order_id: event.data.orderId, refund_id: event.data.id };
   if (event.type === 'order.confirmed') return { kind: 'confirmed', order_id: event.data.id, refund_id: null };
   return event.type === 'line.served' && event.data.status === 'held'
-    ? { kind: 'turn', order_id: event.data.id, refund_id: null }
+    ? { kind: 'served', order_id: event.data.id, refund_id: null }
     : undefined;
 }
 

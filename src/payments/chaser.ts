@@ -10,13 +10,16 @@ import { type Paid, type PaymentState, PROVIDER_TIMEOUT_MS, type Provider } from
 import { Runner } from './runner.js';
 
 export const CHASER_PAUSE_MS = 250;
-/** Once a provider has been silent for so many payments in a row, so many more are taken to have met the same silence. */
+/**
+ * After this many calls in a row have gone unanswered, the provider counts as down. Up to GIVEN_UP_AT_ONCE other due
+ * payments are then marked as unanswered too, without a call for each.
+ */
 const SILENT_IN_A_ROW = 32;
 const GIVEN_UP_AT_ONCE = 5000;
-/** A payment that was under way at its deadline has landed by then. */
+/** How long after its deadline a payment that was already under way can still succeed. */
 const LANDING_MS = 120_000;
 
-/** A payment that has been taken to be asked about. */
+/** An open payment that this worker has leased, in order to ask its provider about it. */
 interface Due {
   payment: Payment;
   /** Never later than `now` for an order that is no longer held. */
@@ -31,7 +34,7 @@ interface Failure {
   tookMs: number;
 }
 
-/** It doubles, and is cut short for a call just as the grace ends. */
+/** The pause before the next try. It doubles, but is shortened so that one try falls at the end of the grace. */
 function pauseAfter(silentMs: number, graceMs: number): number {
   const pauseMs = nextRetry(0, silentMs) - silentMs;
   return silentMs < graceMs ? Math.min(pauseMs, graceMs - silentMs) : pauseMs;
@@ -111,7 +114,7 @@ export class Chaser extends Runner<Due> {
 
   async #ask(payment: Payment, isWanted: boolean): Promise<PaymentState | Failure> {
     let startedAt = performance.now();
-    // The wait for our own pace is none of the provider's silence.
+    // Time spent waiting for our own rate limit does not count as the provider's silence.
     const next = async () => {
       const from = performance.now();
       await this.pacer.next();

@@ -57,7 +57,10 @@ export class Checkouts {
     return { payment, holdEndsAt: latest?.expiresAt ?? order.expiresAt ?? 0 };
   }
 
-  /** Makes the call, for which the caller has waited. `WAITING` if the provider asks us to slow down. */
+  /**
+   * Asks the provider for a checkout. The caller has already waited for the rate limit. Gives `WAITING` if the
+   * provider asks us to slow down.
+   */
   async start(order: Order, wish: PayWish, now: number): Promise<Payment | Refusal> {
     const { commits, monitor } = this.parts;
     const { provider: name, device, returnUrl } = wish;
@@ -140,7 +143,7 @@ export class Checkouts {
     return { queue, pacer: this.shopPacers.of(queue, terms) };
   }
 
-  /** What has become of the buyer's turn, if they took one with this wish. A refusal is told once. */
+  /** If the buyer is in the queue to pay with this wish, gives how that stands. A stored refusal is given only once. */
   async #newsOf(order: Order, wish: PayWish, queue: string | undefined): Promise<Refusal | undefined> {
     const { turn } = order;
     if (!turn || !isSameWish(turn.wish, wish) || turn.queue !== queue) return undefined;

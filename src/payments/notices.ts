@@ -55,7 +55,10 @@ export class Notices {
     return true;
   }
 
-  /** Notices come in any order, so that of the money itself may still be on its way. */
+  /**
+   * Finds the payment that a refund or dispute is about. Notices come in any order, so the payment's own may not have
+   * come yet.
+   */
   async #paymentBehind(
     provider: Provider,
     { reference, paid }: { reference: string; paid?: PaidNotice },

@@ -10,7 +10,7 @@ import { Runner } from './runner.js';
 export const OPENER_PAUSE_MS = 100;
 /** A buyer who has waited should not lose their place to one dropped call. */
 const TRIES = 2;
-/** The next buyers may be of a slower sale, and should have had their turns before others can take them again. */
+/** The most buyers that a worker leases at once. More could outlast the lease, if their sale has a low rate. */
 const MAX_TAKEN = 50;
 
 interface Waiting {

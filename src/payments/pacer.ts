@@ -24,14 +24,17 @@ export class Pacer {
     private readonly rate: number,
   ) {}
 
-  /** As many as can be called for in a quarter of a second. */
+  /** How many calls the rate allows in a quarter of a second. */
   get batchSize(): number {
     return Math.ceil(250 / this.#intervalMs());
   }
 
   readonly next = (): Promise<void> => this.nextInQueue(false);
 
-  /** If more buyers are waiting, nobody can get ahead of them meanwhile. */
+  /**
+   * Waits until the next call may be made. With `hasMore`, it keeps newcomers from going ahead of the buyers who are
+   * still queued.
+   */
   async nextInQueue(hasMore: boolean): Promise<void> {
     await this.#wait({ intervalMs: this.#intervalMs(), maxWaitMs: null, queueMs: hasMore ? QUEUE_MS : 0 });
   }
@@ -44,7 +47,7 @@ export class Pacer {
   /** After a 429 all instances pause, and this one goes slower for a while. The shop may be using the same limit. */
   async backOff(): Promise<void> {
     const at = performance.now();
-    // The calls that were under way with the refused one say nothing new.
+    // Calls that were under way together get their 429s together, and count as one.
     if (at - this.#slowdown.at < PAUSE_MS) return;
     this.#slowdown = { factor: Math.min(this.#factor() * SLOWDOWN, MAX_SLOWDOWN), at };
     await this.#reserve({ intervalMs: PAUSE_MS, maxWaitMs: null, queueMs: 0 });

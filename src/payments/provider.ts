@@ -50,7 +50,10 @@ export interface NoticeReply {
  */
 export type Trouble = 'throttled' | 'silent' | 'lasting';
 
-/** Waits until one more call may be made. Whoever asks a provider something has waited for its first call. */
+/**
+ * Waits until the rate allows one more call. A method's first call has been waited for by its caller, so it needs this
+ * only before further ones.
+ */
 export type NextCall = () => Promise<void>;
 
 /** A third party that takes money. A call that fails throws, and is made again later. */
@@ -67,7 +70,10 @@ export interface Provider {
   troubleOf(error: unknown): Trouble;
   /** Why it cannot take this amount, if it cannot. */
   objectTo(amount: Money): string | undefined;
-  /** The same, for what only the provider's server can tell. Afterwards `objectTo` knows it. */
+  /**
+   * Asks the provider's server whether it takes this amount, where our own rules cannot tell. Afterwards `objectTo`
+   * knows the answer.
+   */
   askAbout?(amount: Money, next: NextCall): Promise<void>;
   objectToRefund?(amount: Money): string | undefined;
   /** The default is that it works everywhere. */
@@ -75,7 +81,10 @@ export interface Provider {
   start(request: CheckoutRequest, next: NextCall): Promise<Checkout>;
   readNotice(body: Buffer, headers: IncomingHttpHeaders): Notice;
   lookUp(payment: Payment): Promise<PaymentState>;
-  /** For a notice that names only the money, and comes before we have heard of that. */
+  /**
+   * Finds a payment by the provider's reference. It is needed when a notice of a refund or dispute arrives before that
+   * of the payment.
+   */
   findPaid?(reference: string): Promise<PaidNotice | undefined>;
   /** Stops the payment from being paid, if it has not been. Safe to repeat. */
   close(payment: Payment, next: NextCall): Promise<PaymentState>;

@@ -19,7 +19,7 @@ export const isShopQueue = (name: string) => name.startsWith(`${SHOP}:`);
 export const shopQueueOf = (checkoutUrl: string) =>
   `${SHOP}:${hash('sha256', new URL(checkoutUrl).origin).slice(0, 16)}`;
 
-/** Each winner takes as much of a queue's time as their own sale's rate says. */
+/** Spaces the winners who are sent to each checkout. The gap after a winner is set by their own sale's rate. */
 export class ShopPacers {
   readonly #pacers = new Map<string, Pacer>();
 

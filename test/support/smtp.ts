@@ -54,7 +54,10 @@ export class MailServer {
         );
       },
       onData: async (stream, { envelope }, done) => {
-        const { from, replyTo, subject = '', text = '' } = await PostalMime.parse(await buffer(stream));
+        // The connection may break in the middle of a mail.
+        const bytes = await buffer(stream).catch(() => undefined);
+        if (!bytes) return;
+        const { from, replyTo, subject = '', text = '' } = await PostalMime.parse(bytes);
         this.held++;
         await this.hold;
         const to = envelope.rcptTo.map(({ address }) => address).join();

@@ -9,18 +9,18 @@ export function usePoll(
 ): void {
   useEffect(() => {
     let [current, busy, timer] = [true, false, 0];
-    async function turn() {
+    async function poll() {
       if (busy) return;
       clearTimeout(timer);
       busy = true;
-      // The next turn is the retry.
+      // The next poll is the retry.
       await run(() => current).catch(() => {});
       busy = false;
       if (current && pauseMs !== null) timer = window.setTimeout(ifInView, pauseMs * (0.75 + Math.random() / 2));
     }
-    const ifInView = () => !document.hidden && turn();
+    const ifInView = () => !document.hidden && poll();
     if (pauseMs !== null) document.addEventListener('visibilitychange', ifInView);
-    void turn();
+    void poll();
     return () => {
       current = false;
       clearTimeout(timer);
@@ -50,7 +50,7 @@ export function usePolled<Reply>(
   const [stored, setStored] = useState<State & { about?: string }>({});
   const state: State = stored.about === about ? stored : {};
   const store = (change: State) => setStored((last) => ({ ...(last.about === about && last), about, ...change }));
-  const [turn, setTurn] = useState(0);
+  const [reloads, setReloads] = useState(0);
   const puts = useRef(0);
 
   async function run(isCurrent: () => boolean) {
@@ -62,9 +62,9 @@ export function usePolled<Reply>(
     // A reply that was on its way during a write of ours is older than that write.
     if (isCurrent() && puts.current === before) store(change);
   }
-  usePoll(run, typeof pauseMs === 'function' ? pauseMs(state.data) : pauseMs, [about, turn]);
+  usePoll(run, typeof pauseMs === 'function' ? pauseMs(state.data) : pauseMs, [about, reloads]);
 
-  const reload = () => setTurn((last) => last + 1);
+  const reload = () => setReloads((last) => last + 1);
   function put(data: Reply) {
     puts.current++;
     store({ data });

@@ -1,10 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
 import { Store } from '../common/store.js';
 import { adminToken } from './api.js';
-import { agrees } from './parts/notices.js';
+import { agrees } from './parts/callouts.js';
 import { t } from './words/index.js';
 
-/** The place that is shown. It lags behind the browser's while the operator is asked whether to leave. */
+/** The address that is shown. It lags behind the browser's while the operator is asked whether to leave. */
 export const address = new Store(location.hash);
 
 let hasUnsaved = false;
@@ -31,7 +31,7 @@ addEventListener('hashchange', async () => {
 const kept = new Map<string, unknown>();
 adminToken.subscribe(() => kept.clear());
 
-/** State of this place that is still there after Back. */
+/** State of this view that is still there after Back. */
 export function useKept<Value>(name: string, first: Value): [Value, (value: Value) => void] {
   const [key] = useState(`${address.value} ${name}`);
   const [value, show] = useState((kept.get(key) ?? first) as Value);

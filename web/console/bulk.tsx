@@ -47,7 +47,7 @@ export function Bulk({ selection, sales, refresh }: Props) {
   return (
     <div class="row">
       <Confirm label={t('Pause all {0}', sales.length)} act={() => edit({ paused: true })}>
-        {hasDraw && <p class="notice">{t('A pause does not put off a draw. Move its start to do that.')}</p>}
+        {hasDraw && <p class="callout">{t('A pause does not put off a draw. Move its start to do that.')}</p>}
       </Confirm>
       <Confirm label={t('Resume all {0}', sales.length)} act={() => edit({ paused: false })} />
       <Confirm label={t('Edit all {0}', sales.length)} act={async (fields) => edit(editOf(fields, currency))}>
@@ -60,7 +60,7 @@ export function Bulk({ selection, sales, refresh }: Props) {
       </Confirm>
       <Confirm label={t('End all {0}', sales.length)} act={() => report(admin().endSales(selection))}>
         <p>{t('Selling stops now. Existing orders stand, and can still be paid.')}</p>
-        {hasDraw && <p class="notice">{t('A draw that is still to come is never held.')}</p>}
+        {hasDraw && <p class="callout">{t('A draw that is still to come is never held.')}</p>}
       </Confirm>
     </div>
   );

@@ -3,8 +3,8 @@ import { type AdminSale, allOf } from '../../src/client/index.js';
 import type { Fields } from '../common/forms.js';
 import { admin } from './api.js';
 import { Confirm } from './parts/buttons.js';
+import { Alert } from './parts/callouts.js';
 import { Field, Lines } from './parts/fields.js';
-import { Alert } from './parts/notices.js';
 import { PagedTable } from './parts/table.js';
 import { readList } from './typed.js';
 import { useAction } from './use-action.js';
@@ -27,7 +27,7 @@ export function Codes({ sale: { id: saleId, needsCode } }: { sale: AdminSale }) 
   const uses = <Field label={LABELS.uses} name="uses" type="number" min={0} required defaultValue="1" />;
   return (
     <>
-      {!needsCode && <p class="notice">{t('This sale does not ask for a code. Turn that on under Edit.')}</p>}
+      {!needsCode && <p class="callout">{t('This sale does not ask for a code. Turn that on under Edit.')}</p>}
       <div class="row">
         <Confirm label={t('Make codes')} act={(fields, key) => add({ count: Number(fields.count) }, fields, key)}>
           <Field label={LABELS.count} name="count" type="number" min={1} max={10_000} required />

@@ -6,8 +6,8 @@ import { useKept } from './address.js';
 import { admin } from './api.js';
 import { Export } from './export.js';
 import { ORDER_COLUMNS } from './orders.js';
+import { Alert } from './parts/callouts.js';
 import { Choice, Field, Filters } from './parts/fields.js';
-import { Alert } from './parts/notices.js';
 import { type Column, PagedTable, Table } from './parts/table.js';
 import { money, Title } from './parts/text.js';
 import { ORDER_COLUMN, PAYMENT_COLUMNS } from './payments.js';
@@ -86,13 +86,13 @@ function List({ kind, filter }: { kind: Kind; filter: Filter }) {
 export function Finance() {
   const today = DateTime.now().setZone(zone.value).toFormat('yyyy-MM-dd');
   const [fields, setFields] = useKept<Fields>('filters', { kind: 'payments', first: today, last: today });
-  const [turn, setTurn] = useState(0);
+  const [round, setRound] = useState(0);
   const groups = useGroups();
   const kind = fields.kind as Kind;
   const filter = filterOf(fields);
   function show(next: Fields) {
     // Find with nothing changed adds the totals up again.
-    if (JSON.stringify(filterOf(next)) === JSON.stringify(filter)) setTurn(turn + 1);
+    if (JSON.stringify(filterOf(next)) === JSON.stringify(filter)) setRound(round + 1);
     setFields(next);
   }
 
@@ -110,7 +110,7 @@ export function Finance() {
         <Choice label={LABELS.groupId} name="groupId" options={[['', t('Any')], ...groups]} value={fields.groupId} />
         <Field label={t("Or a payment's reference")} name="reference" type="search" defaultValue={fields.reference} />
       </Filters>
-      {!filter.reference && <Totals key={turn} filter={filter} />}
+      {!filter.reference && <Totals key={round} filter={filter} />}
       <List key={kind} kind={kind} filter={filter} />
     </>
   );

@@ -46,7 +46,7 @@ export function ImportColumns({ columns, stated, state }: Props) {
         ))}
       </div>
       {unused.length > 0 && (
-        <p class="notice">{t('Not used: {0}', unused.map(({ header, letter }) => header || letter).join(', '))}</p>
+        <p class="callout">{t('Not used: {0}', unused.map(({ header, letter }) => header || letter).join(', '))}</p>
       )}
     </section>
   );

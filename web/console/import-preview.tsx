@@ -1,6 +1,6 @@
 import type { Group, ImportedSales, Mistake, PlannedSale } from '../../src/client/index.js';
 import { Changes } from './changes.js';
-import { Alert } from './parts/notices.js';
+import { Alert } from './parts/callouts.js';
 import { type Column, Table } from './parts/table.js';
 import { money, Pair } from './parts/text.js';
 import { explain } from './words/explain.js';

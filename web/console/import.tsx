@@ -6,8 +6,8 @@ import { useStore } from '../common/store.js';
 import { admin } from './api.js';
 import { ImportColumns } from './import-columns.js';
 import { ImportPreview, Mistakes } from './import-preview.js';
+import { Alert, tell } from './parts/callouts.js';
 import { Check, Choice, Field } from './parts/fields.js';
-import { Alert, tell } from './parts/notices.js';
 import { Title } from './parts/text.js';
 import { useAction } from './use-action.js';
 import { type Failure, whyNotRead } from './words/explain.js';
@@ -47,7 +47,7 @@ export function Import() {
   const { busy, error, run, clear } = useAction();
 
   async function look() {
-    const turn = ++latest.current;
+    const round = ++latest.current;
     const {
       file: chosen,
       update,
@@ -72,11 +72,11 @@ export function Import() {
         file: new Blob([bytes]),
       };
       const plan = await admin().importSales({ ...args, preview: true });
-      if (turn !== latest.current) return;
+      if (round !== latest.current) return;
       setLayout(plan);
       setPreview({ args, plan });
     } catch (failure) {
-      if (turn !== latest.current) return;
+      if (round !== latest.current) return;
       const { columns = [], sheets = [] } = (failure as Failure).problem ?? {};
       setLayout({ columns, sheets });
       setRefused(failure as Failure);

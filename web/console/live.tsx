@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Activity } from '../../src/client/index.js';
 import { Chart } from './chart.js';
-import { Alert } from './parts/notices.js';
+import { Alert } from './parts/callouts.js';
 import { useRead } from './use-read.js';
 import { t, word } from './words/index.js';
 
@@ -19,7 +19,7 @@ function Audit({ saleId, repeats }: { saleId: string; repeats: boolean }) {
   return (
     <>
       <Alert>{error}</Alert>
-      <p role="status" class={`notice ${data && (data.ok ? 'good' : 'bad')}`}>
+      <p role="status" class={`callout ${data && (data.ok ? 'good' : 'bad')}`}>
         {data
           ? data.ok
             ? t('Sound: orders, journal, payments and gate agree.')

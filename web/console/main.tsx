@@ -14,8 +14,8 @@ import { Keys } from './keys.js';
 import { OrderPage } from './order.js';
 import { FindOrders } from './orders.js';
 import { ignoreDoubleClicks } from './parts/buttons.js';
+import { Alert, Callouts } from './parts/callouts.js';
 import { Field } from './parts/fields.js';
-import { Alert, Notices } from './parts/notices.js';
 import { Title } from './parts/text.js';
 import { Refunds } from './refunds.js';
 import { Sale } from './sale.js';
@@ -65,7 +65,7 @@ function SignIn() {
   );
 }
 
-function Place({ section, id, tab }: Record<'section' | 'id' | 'tab', string | undefined>) {
+function View({ section, id, tab }: Record<'section' | 'id' | 'tab', string | undefined>) {
   if (section === 'sales' && id) return <Sale key={id} saleId={id} tab={tab} />;
   if (section === 'orders') return id ? <OrderPage key={id} orderId={id} /> : <FindOrders />;
   if (section === 'refunds') return <Refunds />;
@@ -122,8 +122,8 @@ function App() {
         </div>
       </header>
       <main class="stack">
-        {isSignedIn ? <Place {...{ section, id, tab }} /> : <SignIn />}
-        <Notices />
+        {isSignedIn ? <View section={section} id={id} tab={tab} /> : <SignIn />}
+        <Callouts />
       </main>
     </>
   );

@@ -107,7 +107,7 @@ export function RefundOrder({ order, refresh }: Props) {
   return (
     <Confirm label={t('Refund')} act={refund}>
       {payment && (
-        <p class="notice">
+        <p class="callout">
           {payment.managed
             ? t('{0} is asked to pay the buyer back.', word(payment.provider))
             : t('No money moves here. The shop took this money, and has to pay it back itself.')}

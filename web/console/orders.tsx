@@ -5,8 +5,8 @@ import type { Fields } from '../common/forms.js';
 import { useKept } from './address.js';
 import { admin } from './api.js';
 import { Export } from './export.js';
+import { Alert } from './parts/callouts.js';
 import { anyOf, Choice, Field, Filters } from './parts/fields.js';
-import { Alert } from './parts/notices.js';
 import { type Column, PagedTable, Table } from './parts/table.js';
 import { money, Pair, Tag, Title } from './parts/text.js';
 import { useRead } from './use-read.js';
@@ -70,29 +70,29 @@ function Found({ text, saleId, status }: { text: string; saleId?: string; status
           {t('Searching older orders…')}
         </p>
       )}
-      {found?.hasMore && <p class="notice">{t('There are more. Search for more of the name or number.')}</p>}
+      {found?.hasMore && <p class="callout">{t('There are more. Search for more of the name or number.')}</p>}
     </>
   );
 }
 
-/** `turn` changes when Find is pressed for the same thing again. */
+/** `round` changes when Find is pressed for the same thing again. */
 function useSearch() {
   const [filters, setFilters] = useKept<Fields>('filters', {});
-  const [turn, setTurn] = useState(0);
+  const [round, setRound] = useState(0);
   function apply(fields: Fields) {
-    if (fields.text === filters.text) setTurn(turn + 1);
+    if (fields.text === filters.text) setRound(round + 1);
     setFilters(fields);
   }
   return {
     text: filters.text?.trim(),
     status: (filters.status || undefined) as Order['status'] | undefined,
-    turn,
+    round,
     apply,
   };
 }
 
 export function SaleOrders({ saleId }: { saleId: string }) {
-  const { text, status, turn, apply } = useSearch();
+  const { text, status, round, apply } = useSearch();
   return (
     <>
       <div class="filters spread">
@@ -102,11 +102,11 @@ export function SaleOrders({ saleId }: { saleId: string }) {
         </Filters>
         <Export link={(style) => admin().createExportLink({ ...style, saleId })}>
           <Choice label={t('Orders to export')} name="status" options={STATUSES} value={status} />
-          {text && <p class="notice">{t('The search does not narrow an export.')}</p>}
+          {text && <p class="callout">{t('The search does not narrow an export.')}</p>}
         </Export>
       </div>
       {text ? (
-        <Found key={`${turn} ${saleId} ${text}`} text={text} saleId={saleId} status={status} />
+        <Found key={`${round} ${saleId} ${text}`} text={text} saleId={saleId} status={status} />
       ) : (
         <PagedTable
           inputs={[status]}
@@ -120,7 +120,7 @@ export function SaleOrders({ saleId }: { saleId: string }) {
 }
 
 export function FindOrders() {
-  const { text, turn, apply } = useSearch();
+  const { text, round, apply } = useSearch();
   return (
     <>
       <Title text={t('Orders')} />
@@ -128,7 +128,7 @@ export function FindOrders() {
         <SearchField text={text} />
       </Filters>
       {text ? (
-        <Found key={`${turn} ${text}`} text={text} />
+        <Found key={`${round} ${text}`} text={text} />
       ) : (
         <p class="muted">{t('To list or export orders, open their sale, or Finance.')}</p>
       )}

@@ -1,5 +1,5 @@
 import type { AdminSale, SaleEdit } from '../../src/client/index.js';
-import { agrees, Declined } from './parts/notices.js';
+import { agrees, Declined } from './parts/callouts.js';
 import { t } from './words/index.js';
 import { showTime } from './zone.js';
 

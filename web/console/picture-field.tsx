@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { admin } from './api.js';
+import { Alert } from './parts/callouts.js';
 import { Field } from './parts/fields.js';
-import { Alert } from './parts/notices.js';
 import { useAction } from './use-action.js';
 import { t } from './words/index.js';
 import { LABELS } from './words/labels.js';

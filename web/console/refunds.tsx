@@ -25,7 +25,7 @@ function NextStep({ refund, refresh }: { refund: AdminRefund; refresh: Refresh }
       <Confirm label={t('Mark refunded')} act={() => admin().markRefundDone({ refundId, force }).then(refresh)}>
         <p>{t('Do this only once {0} has gone back to the buyer.', money(amount))}</p>
         {force && (
-          <p class="notice bad">{t('{0} may still pay it. If you pay it too, the buyer gets it twice.', provider)}</p>
+          <p class="callout bad">{t('{0} may still pay it. If you pay it too, the buyer gets it twice.', provider)}</p>
         )}
       </Confirm>
     </div>

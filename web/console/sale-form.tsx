@@ -3,7 +3,7 @@ import { type AdminSale, allOf, newKey } from '../../src/client/index.js';
 import { type Fields, onSubmit } from '../common/forms.js';
 import { useUnsaved } from './address.js';
 import { admin } from './api.js';
-import { Alert, tell } from './parts/notices.js';
+import { Alert, tell } from './parts/callouts.js';
 import type { Refresh } from './parts/table.js';
 import { Title } from './parts/text.js';
 import { awaitsDraw, checkErasure, checkReopening, checkTimes } from './past-times.js';

@@ -7,8 +7,8 @@ import { Line } from './line.js';
 import { Live } from './live.js';
 import { SaleOrders } from './orders.js';
 import { Confirm, PauseButtons } from './parts/buttons.js';
+import { Alert } from './parts/callouts.js';
 import { Field } from './parts/fields.js';
-import { Alert } from './parts/notices.js';
 import type { Refresh } from './parts/table.js';
 import { money, Tag, Title } from './parts/text.js';
 import { awaitsDraw } from './past-times.js';
@@ -59,7 +59,7 @@ function Actions({ sale, refresh }: { sale: AdminSale; refresh: Refresh }) {
       {sale.state !== 'ended' && (
         <Confirm label={t('End sale')} act={() => admin().endSale({ saleId }).then(refresh)}>
           <p>{t('Selling stops now. Existing orders stand, and can still be paid.')}</p>
-          {awaitsDraw(sale) && <p class="notice">{t('A draw that is still to come is never held.')}</p>}
+          {awaitsDraw(sale) && <p class="callout">{t('A draw that is still to come is never held.')}</p>}
         </Confirm>
       )}
       {sale.state === 'ended' && (
@@ -117,7 +117,7 @@ export function Sale({ saleId, tab = '' }: { saleId: string; tab: string | undef
         {groupId && <a href={`#/groups/${groupId}`}>{`${LABELS.groupId} ${groupId}`}</a>}
       </p>
       {sale.paused && awaitsDraw(sale) && (
-        <p role="alert" class="notice">
+        <p role="alert" class="callout">
           {t('A pause does not put off a draw. Move its start to do that.')}
         </p>
       )}

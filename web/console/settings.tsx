@@ -5,8 +5,8 @@ import { useUnsaved } from './address.js';
 import { admin } from './api.js';
 import { EraseBuyer } from './erase-buyer.js';
 import { Confirm } from './parts/buttons.js';
+import { Alert, tell } from './parts/callouts.js';
 import { Field } from './parts/fields.js';
-import { Alert, tell } from './parts/notices.js';
 import { Title } from './parts/text.js';
 import { PictureField } from './picture-field.js';
 import { useAction } from './use-action.js';
@@ -80,7 +80,7 @@ function Mail() {
         <p>{t('No mail is sent. To send some, start the server with DOORBUSTER_SMTP and --mail-from.')}</p>
       )}
       {data?.lastFailure && (
-        <p class="notice">{t('Last failure, at {0}: {1}', showTime(data.lastFailure.at), data.lastFailure.message)}</p>
+        <p class="callout">{t('Last failure, at {0}: {1}', showTime(data.lastFailure.at), data.lastFailure.message)}</p>
       )}
       {data?.isSetUp && (
         <div class="row">
@@ -97,7 +97,7 @@ function Mail() {
 export function SignInWarning() {
   const { data } = useRead((client) => client.getConfig(), [], null);
   return data?.hasSignIn === false ? (
-    <p class="notice">
+    <p class="callout">
       {t(
         "Buyers cannot sign in on the buyer's page. With no shop, start the server with DOORBUSTER_SMTP, --mail-from and --sign-in email. With one, give it --login-url.",
       )}

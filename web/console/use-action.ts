@@ -1,5 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
-import { Declined } from './parts/notices.js';
+import { Declined } from './parts/callouts.js';
 import { type Failure, whyNotChanged } from './words/explain.js';
 
 /** Runs one change at a time, and keeps why the last one failed. */

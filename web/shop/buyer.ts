@@ -1,5 +1,5 @@
 import { type BuyerClient, fetchTransport, type Transport } from '../../src/client/index.js';
-import { digitsOf } from '../../src/domain/claims.js';
+import { digitsOf } from '../../src/domain/token-claims.js';
 import { clock, connect } from './api.js';
 
 /** One sign-in. Whatever is shown of a buyer, or done for them, hangs on this and ends with it. */

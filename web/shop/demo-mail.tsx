@@ -1,6 +1,6 @@
 import { usePolled } from '../common/poll.js';
 import { api } from './api.js';
-import { Waiting } from './notices.js';
+import { Waiting } from './callouts.js';
 import { t } from './page-words.js';
 import { Heading } from './router.js';
 

@@ -21,7 +21,7 @@ function Verdict({ saleId, draw, entry }: Props) {
   const host = useHost();
   const [report, setReport] = useState<Paragraph[]>();
   const [progress, setProgress] = useState('');
-  const { busy, notice, run } = useAction();
+  const { busy, callout, run } = useAction();
   const [closing] = useState(() => new AbortController());
   const commitment = (entry && inBrowser.get(noteName(entry))) ?? undefined;
   const ticket = entry?.ticket ?? undefined;
@@ -42,7 +42,7 @@ function Verdict({ saleId, draw, entry }: Props) {
           {text}
         </p>
       ))}
-      {!report && <p role="status">{notice?.text ?? (busy && `${t.checkingDraw} ${progress}`)}</p>}
+      {!report && <p role="status">{callout?.text ?? (busy && `${t.checkingDraw} ${progress}`)}</p>}
       {!report && !busy && (
         <button type="button" onClick={start}>
           {t.tryAgain}

@@ -48,7 +48,7 @@ export async function reportOnDraw(
   const paragraphs: Paragraph[] = [
     {
       text: ok ? t.drawIsSound(entrants ?? 0) : t.drawIsUnsound,
-      class: `notice ${ok ? 'good' : 'bad'}`,
+      class: `callout ${ok ? 'good' : 'bad'}`,
       role: 'status',
     },
   ];

@@ -27,7 +27,7 @@ export function EmailSignIn({ close }: { close(): void }) {
   const [sent, setSent] = useState({ email: awaitedAddress(), isFresh: false });
   // With it, a code whose answer was lost works a second time.
   const [key] = useState(newKey);
-  const { busy, notice, run, clear } = useAction();
+  const { busy, callout, run, clear } = useAction();
   const { email } = sent;
   useEffect(() => {
     inTab.set('code-for', email);
@@ -80,8 +80,8 @@ export function EmailSignIn({ close }: { close(): void }) {
           />
         </label>
       )}
-      <p role="status" class="notice">
-        {notice?.text}
+      <p role="status" class="callout">
+        {callout?.text}
       </p>
       <div class="row">
         <button type="submit" class="primary" aria-disabled={busy}>

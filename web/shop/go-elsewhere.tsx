@@ -6,7 +6,7 @@ import { t } from './page-words.js';
 import { useAction } from './use-action.js';
 
 export function GoElsewhere({ buyer }: { buyer: Buyer }) {
-  const { busy, notice, run } = useAction();
+  const { busy, callout, run } = useAction();
   const [isOpen, setOpen] = useState(isHandingOff);
 
   function close() {
@@ -15,7 +15,7 @@ export function GoElsewhere({ buyer }: { buyer: Buyer }) {
   }
   return (
     <>
-      {notice && <p class="notice">{notice.text}</p>}
+      {callout && <p class="callout">{callout.text}</p>}
       <button type="button" aria-disabled={busy} onClick={() => run(() => startHandOff(buyer))}>
         {t.goElsewhere}
       </button>

@@ -26,7 +26,7 @@ interface Props {
 
 /** Buys, joins the waitlist, or enters the draw. */
 export function MainButton({ sale, state, now, buyer, own }: Props) {
-  const { busy, notice, run, clear } = useAction(
+  const { busy, callout, run, clear } = useAction(
     ({ code, isUndecided }) => (isUndecided || SURPRISES.includes(code)) && own.reload(),
   );
   const { askToSignIn } = useHost();
@@ -36,7 +36,7 @@ export function MainButton({ sale, state, now, buyer, own }: Props) {
   const [firstQuantity] = useState(click.unanswered?.quantity ?? 1);
   const isWaiting = isInLine(own.place);
   useEffect(() => {
-    if (notice?.code !== (state === 'open' ? 'in_stock' : state)) clear();
+    if (callout?.code !== (state === 'open' ? 'in_stock' : state)) clear();
   }, [state, own.place?.status]);
   // The question was about the step of then.
   useEffect(() => setAsking(false), [state]);
@@ -67,8 +67,8 @@ export function MainButton({ sale, state, now, buyer, own }: Props) {
 
   return (
     <div class={`buy stack${hasOrder ? '' : ' docked'}`}>
-      <p role="status" class="notice">
-        {[...new Set([notice?.text, step.hint])].filter(Boolean).join('\n')}
+      <p role="status" class="callout">
+        {[...new Set([callout?.text, step.hint])].filter(Boolean).join('\n')}
       </p>
       <p role="status" class="unseen">
         {click.phase === 'queued' ? t.inQueue : state === 'open' && firstState !== 'open' && t.isOpen}

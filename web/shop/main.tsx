@@ -6,12 +6,12 @@ import { useStore } from '../common/store.js';
 import { config, useServer } from './api.js';
 import { BrandLink, Footer, paint } from './brand.js';
 import type { Buyer } from './buyer.js';
+import { SignInCallout, Waiting } from './callouts.js';
 import { DemoMail } from './demo-mail.js';
 import { ignoreDoubleTaps } from './double-taps.js';
 import { takeHandOff } from './hand-off.js';
 import { HostContext } from './host.js';
 import { MyOrders } from './my-orders.js';
-import { SignInNotice, Waiting } from './notices.js';
 import { PAGE } from './page-host.js';
 import { t } from './page-words.js';
 import { Link, query } from './router.js';
@@ -57,8 +57,8 @@ function App() {
         </div>
       </header>
       <main>
-        {hasLapsed && <SignInNotice text={t.hasLapsed} />}
-        {isReady?.emailSignIn && !buyer && !hasLapsed && !isForOrders && <SignInNotice text={t.signInEarly} />}
+        {hasLapsed && <SignInCallout text={t.hasLapsed} />}
+        {isReady?.emailSignIn && !buyer && !hasLapsed && !isForOrders && <SignInCallout text={t.signInEarly} />}
         {/* The key leaves nothing of one sign-in for the next. */}
         {isReady ? <Page key={buyer?.token ?? ''} buyer={buyer} /> : <Waiting error={error} />}
       </main>

@@ -1,8 +1,8 @@
 import { allOf, type OwnPlace } from '../../src/client/index.js';
 import { usePolled } from '../common/poll.js';
 import type { Buyer } from './buyer.js';
+import { OutOfDate, Waiting } from './callouts.js';
 import { useHost } from './host.js';
-import { OutOfDate, Waiting } from './notices.js';
 import { Refunds, StatusTag, TimeToPay } from './order-parts.js';
 import { type ListedOrder, readOwnOrders } from './own-orders.js';
 import { t } from './page-words.js';
@@ -36,7 +36,7 @@ function OrderItem({ order }: { order: ListedOrder }) {
         <strong>{price(order.total)}</strong>
       </span>
       <TimeToPay order={order} />
-      {order.owesDetails && <span class="notice">{t.detailsOwed}</span>}
+      {order.owesDetails && <span class="callout">{t.detailsOwed}</span>}
       <Refunds order={order} />
     </SaleLink>
   );

@@ -5,9 +5,9 @@ import { Dialog } from '../common/dialog.js';
 import { onSubmit } from '../common/forms.js';
 import { PATIENTLY } from './api.js';
 import type { Buyer } from './buyer.js';
+import { Callout } from './callouts.js';
 import { useDetails } from './details.js';
 import { GiveUp } from './give-up.js';
-import { Notice } from './notices.js';
 import { Refunds, StatusTag, statusOf, TimeToPay } from './order-parts.js';
 import { QrCode } from './qr-code.js';
 import { Countdown } from './sale-parts.js';
@@ -53,7 +53,7 @@ function resultOf(order: Order, canPay: boolean): string {
 export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; own: Own }) {
   const { payWith, payElsewhereWith } = own.standing;
   const ref = { saleId: order.saleId, orderId: order.id };
-  const { busy, notice, run, clear } = useAction(own.reload);
+  const { busy, callout, run, clear } = useAction(own.reload);
   const cancelling = useAction(own.reload);
   useEffect(clear, [order.status]);
   const details = useDetails(order, own.standing, buyer.email);
@@ -142,11 +142,11 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
         </div>
       )}
       {canPay && <TimeToPay order={order} />}
-      <p role="status" class="notice">
+      <p role="status" class="callout">
         {canPay && isQueued && (busy ? t.stayToPay : t.tapToGoOn)}
       </p>
       {canPay && !isFree && providers.length + payElsewhereWith.length === 0 && <p>{t.shopTakesPayment}</p>}
-      {isOwing && <p class="notice">{t.detailsOwed}</p>}
+      {isOwing && <p class="callout">{t.detailsOwed}</p>}
       {(canPay || isOwing) && form}
       {order.status === 'confirmed' && !isOwing && asksAny && (
         <details>
@@ -155,7 +155,7 @@ export function OrderCard({ order, buyer, own }: { order: Order; buyer: Buyer; o
         </details>
       )}
       {order.detailsLocked && isLive(order.status) && <p class="muted small">{t.problems.details_locked}</p>}
-      <Notice text={(cancelling.notice ?? notice)?.text} />
+      <Callout text={(cancelling.callout ?? callout)?.text} />
       <div class="row spread muted small">
         <span>
           {t.order} {order.id}

@@ -10,7 +10,7 @@ export function OrderLink({ order, owesDetails }: { order: Order; owesDetails?: 
     <SaleLink saleId={order.saleId} orderId={order.id} class={`card stack listed order ${order.status}`}>
       <strong>{(order.status === 'held' ? t.wonElsewhere : t.ownedElsewhere)(order.title)} ›</strong>
       <TimeToPay order={order} />
-      {owesDetails && <span class="notice">{t.detailsOwed}</span>}
+      {owesDetails && <span class="callout">{t.detailsOwed}</span>}
     </SaleLink>
   );
 }

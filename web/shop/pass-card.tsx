@@ -12,7 +12,7 @@ import { t } from './words.js';
 /** Gets the buyer a pass before the rush: it solves the challenge by itself, and asks for a code if it must. */
 export function PassCard({ sale, buyer, own }: { sale: Sale; buyer: Buyer; own: Own }) {
   const host = useHost();
-  const { busy, notice, run } = useAction(
+  const { busy, callout, run } = useAction(
     ({ reason }) => (reason === 'blocked' || reason === 'needs_claim') && own.reload(),
   );
   const [asksCode, setAsksCode] = useState(false);
@@ -48,7 +48,7 @@ export function PassCard({ sale, buyer, own }: { sale: Sale; buyer: Buyer; own: 
     return () => leaving.abort();
   }, []);
 
-  if (cannotSolve) return <p class="notice">{t.needsHttps}</p>;
+  if (cannotSolve) return <p class="callout">{t.needsHttps}</p>;
   return (
     <form class="card stack" onSubmit={onSubmit(({ code }) => run(() => getPass(code)))}>
       {asksCode && (
@@ -64,8 +64,8 @@ export function PassCard({ sale, buyer, own }: { sale: Sale; buyer: Buyer; own: 
           />
         </label>
       )}
-      <p role="status" class="notice">
-        {notice?.text ?? (busy && !asksCode && t.gettingReady)}
+      <p role="status" class="callout">
+        {callout?.text ?? (busy && !asksCode && t.gettingReady)}
       </p>
       {(asksCode || !busy) && (
         <button type="submit" aria-disabled={busy}>

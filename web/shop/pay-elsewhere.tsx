@@ -10,7 +10,7 @@ export function PayElsewhere({ buyer, standing }: { buyer: Buyer; standing: Stan
   if (payElsewhereWith.length === 0 || payWith.includes('wechat') || payWith.includes('shop')) return null;
   return (
     <section class="card stack">
-      <p class="notice">{t.notInWeChat(payElsewhereWith.map(providerName))}</p>
+      <p class="callout">{t.notInWeChat(payElsewhereWith.map(providerName))}</p>
       <GoElsewhere buyer={buyer} standing={standing} />
     </section>
   );

@@ -34,10 +34,10 @@ function tell({ state, own, place }: Props, isDrawing: boolean): (string | false
 /** The buyer's place in the waitlist, or their entry to the draw. */
 export function PlaceCard(props: Props) {
   const { sale, now, buyer, own, place } = props;
-  const { notice, run } = useAction(own.reload);
+  const { callout, run } = useAction(own.reload);
   const isDrawing = place.status === 'entered' && now >= Date.parse(sale.startsAt);
   const lines = tell(props, isDrawing).filter(Boolean);
-  if (lines.length === 0 && !notice) return null;
+  if (lines.length === 0 && !callout) return null;
 
   const leave = () => run(() => buyer.client.leaveLine({ saleId: sale.id }, PATIENTLY).then(own.putPlace));
   const isDrawn = place.status === 'waiting' && place.ticket !== null;
@@ -51,8 +51,8 @@ export function PlaceCard(props: Props) {
           </p>
         ))}
       </div>
-      <p role="status" class="notice">
-        {notice?.text}
+      <p role="status" class="callout">
+        {callout?.text}
       </p>
       {isInLine(place) && !isDrawing && (
         <div class="muted small">

@@ -2,7 +2,7 @@ import { allOf, type Sale, type SaleState } from '../../src/client/index.js';
 import { usePolled } from '../common/poll.js';
 import { api } from './api.js';
 import type { Buyer } from './buyer.js';
-import { OutOfDate, Waiting } from './notices.js';
+import { OutOfDate, Waiting } from './callouts.js';
 import { OrderLink } from './order-link.js';
 import { readOwnOrders } from './own-orders.js';
 import { t } from './page-words.js';

@@ -2,10 +2,10 @@ import type { Sale } from '../../src/client/index.js';
 import { usePolled } from '../common/poll.js';
 import { api } from './api.js';
 import type { Buyer } from './buyer.js';
+import { OutOfDate, SignInCallout, Waiting } from './callouts.js';
 import { DrawCheckLink } from './draw-check.js';
 import { useHost } from './host.js';
 import { MainButton } from './main-button.js';
-import { OutOfDate, SignInNotice, Waiting } from './notices.js';
 import { PassCard } from './pass-card.js';
 import { PayElsewhere } from './pay-elsewhere.js';
 import { Picker } from './picker.js';
@@ -70,7 +70,7 @@ function Offer({ sale, buyer, own }: Props) {
       {buyer && (
         <Yours buyer={buyer} own={own}>
           {now < startsAt && buyer.expiresAt <= startsAt && (
-            <SignInNotice text={t.endsTooSoon(dateTime(buyer.expiresAt))} />
+            <SignInCallout text={t.endsTooSoon(dateTime(buyer.expiresAt))} />
           )}
           {mayPay && <PayElsewhere buyer={buyer} standing={own.standing} />}
           {own.place && <PlaceCard sale={sale} state={state} now={now} buyer={buyer} own={own} place={own.place} />}
@@ -78,7 +78,7 @@ function Offer({ sale, buyer, own }: Props) {
       )}
       {mayHaveWon && (
         <div class="yours">
-          <SignInNotice text={t.signInIfWon} />
+          <SignInCallout text={t.signInIfWon} />
         </div>
       )}
       <Picture sale={sale} />
@@ -110,7 +110,7 @@ export function SalePage({ saleId, buyer }: { saleId: string; buyer: Buyer | und
       {!sale && error && buyer && order && (
         <div class="narrow stack">
           <Heading>{order.title}</Heading>
-          {isGone && <p class="notice">{t.withdrawn}</p>}
+          {isGone && <p class="callout">{t.withdrawn}</p>}
           <Yours buyer={buyer} own={own}>
             {order.status === 'held' && <PayElsewhere buyer={buyer} standing={own.standing} />}
           </Yours>

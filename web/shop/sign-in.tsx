@@ -28,7 +28,7 @@ export function askToSignIn(): void {
 
 function SignInForm() {
   const isDemo = config.value?.demo;
-  const { busy, notice, run } = useAction();
+  const { busy, callout, run } = useAction();
   async function signInAs(name: string): Promise<string | undefined> {
     if (name === '') return t.fillIn(t.demoName);
     signIn((await api.signInToDemo({ name }, PATIENTLY)).token);
@@ -44,8 +44,8 @@ function SignInForm() {
           <input name="name" required maxLength={60} autocomplete="nickname" />
         </label>
       )}
-      <p role="status" class="notice">
-        {notice?.text}
+      <p role="status" class="callout">
+        {callout?.text}
       </p>
       <div class="row">
         {isDemo && (

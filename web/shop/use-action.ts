@@ -2,9 +2,9 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { DoorbusterError } from '../../src/client/index.js';
 import { problemText } from './words.js';
 
-const NOTICE_MS = 15_000;
+const CALLOUT_MS = 15_000;
 
-interface Notice {
+interface Callout {
   text: string;
   code?: string;
 }
@@ -14,12 +14,12 @@ export function useAction(onFailure?: (error: DoorbusterError) => void) {
   const [busy, setBusy] = useState(false);
   // The state would let two presses through before the next drawing.
   const isRunning = useRef(false);
-  const [notice, setNotice] = useState<Notice>();
-  const clear = () => setNotice(undefined);
+  const [callout, setCallout] = useState<Callout>();
+  const clear = () => setCallout(undefined);
   useEffect(() => {
-    const timer = notice && setTimeout(clear, NOTICE_MS);
+    const timer = callout && setTimeout(clear, CALLOUT_MS);
     return () => clearTimeout(timer);
-  }, [notice]);
+  }, [callout]);
 
   /** Any text that `work` gives is told. */
   async function run(work: () => Promise<unknown>): Promise<void> {
@@ -29,16 +29,16 @@ export function useAction(onFailure?: (error: DoorbusterError) => void) {
     clear();
     try {
       const text = await work();
-      if (typeof text === 'string') setNotice({ text });
+      if (typeof text === 'string') setCallout({ text });
     } catch (error) {
       if (!(error instanceof DoorbusterError)) throw error;
       if (error.code === 'aborted') return;
-      setNotice({ text: problemText(error), code: error.code });
+      setCallout({ text: problemText(error), code: error.code });
       onFailure?.(error);
     } finally {
       isRunning.current = false;
       setBusy(false);
     }
   }
-  return { busy, notice, run, clear };
+  return { busy, callout, run, clear };
 }

@@ -11,14 +11,14 @@ import { t } from './words.js';
 export function usePaying(order: Order, buyer: Buyer, own: Own) {
   const host = useHost();
   const [qr, setQr] = useState<{ way: WayToPay; modules: boolean[][] }>();
-  const wish = useRef<AbortController>(undefined);
-  const stop = () => wish.current?.abort();
+  const asking = useRef<AbortController>(undefined);
+  const stop = () => asking.current?.abort();
   useEffect(() => stop, [order.status]);
 
   /** `prepare` goes first. Gives what to tell the buyer, if anything. */
   async function pay(provider: string, prepare: () => Promise<void>): Promise<string | undefined> {
-    wish.current = new AbortController();
-    const { signal } = wish.current;
+    asking.current = new AbortController();
+    const { signal } = asking.current;
     await prepare();
     const returnUrl = host.returnUrlOf(order);
     let retries = 0;

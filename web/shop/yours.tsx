@@ -41,7 +41,7 @@ export function Yours({ buyer, own, children }: { buyer: Buyer; own: Own; childr
 
   return (
     <div ref={element} tabIndex={-1} class="yours stack">
-      {!own.isKnown && !own.isLoading && error?.code !== 'not_found' && <p class="notice">{t.ownUnknown}</p>}
+      {!own.isKnown && !own.isLoading && error?.code !== 'not_found' && <p class="callout">{t.ownUnknown}</p>}
       {children}
       {here.map((order) => (
         <OrderCard key={order.id} order={order} buyer={buyer} own={own} />

@@ -3,8 +3,8 @@ import { allOf, DoorbusterError, type Sale } from '../../src/client/index.js';
 import { usePolled } from '../common/poll.js';
 import { inTab } from '../common/storage.js';
 import { api, useServer } from '../shop/api.js';
+import { SignInCallout, Waiting } from '../shop/callouts.js';
 import { type Host, HostContext } from '../shop/host.js';
-import { SignInNotice, Waiting } from '../shop/notices.js';
 import { SalePage } from '../shop/sale-page.js';
 import { t } from '../shop/words.js';
 import { useSession } from './use-session.js';
@@ -81,13 +81,13 @@ function Ready({ element, saleId, groupId, token, subjectClaim }: Props & { subj
 
   return (
     <HostContext.Provider value={host}>
-      {hasLapsed && <SignInNotice text={t.hasLapsed} />}
+      {hasLapsed && <SignInCallout text={t.hasLapsed} />}
       {chosen ? (
         <SalePage key={`${chosen} ${buyer?.token}`} saleId={chosen} buyer={buyer} />
       ) : (
         <Waiting error={error} />
       )}
-      <p role="status" class="notice">
+      <p role="status" class="callout">
         {isUnheard && !buyer && t.signInAtShop}
       </p>
     </HostContext.Provider>

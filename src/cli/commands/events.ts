@@ -32,7 +32,7 @@ function addDestinationCommands(program: Command, kind: 'Webhook' | 'Broker', de
   add('list', 'show each with its lag and last error').action(async (flags: ClientFlags) =>
     print(flags, await allOf(connect(flags)[`list${kind}s`], {}), rows),
   );
-  add('pause <id>', 'stop sending, and keep the place').action(setPaused(true));
+  add('pause <id>', 'stop sending, and keep its position').action(setPaused(true));
   add('resume <id>', 'go on from where it stopped, now').action(setPaused(false));
   add('edit <id>', 'change what it is sent')
     .option('--test', 'also the events of test sales')
@@ -46,7 +46,7 @@ function addDestinationCommands(program: Command, kind: 'Webhook' | 'Broker', de
     .action(async (id: string, flags: ClientFlags & { from?: string; since?: string }) =>
       show(flags, await connect(flags)[`replay${kind}`]({ id, from: flags.from, since: flags.since })),
     );
-  add('delete <id>', 'forget it and its place').action(async (id: string, flags: ClientFlags) => {
+  add('delete <id>', 'forget it and its position').action(async (id: string, flags: ClientFlags) => {
     await connect(flags)[`delete${kind}`]({ id });
     print(flags, { id, deleted: true }, () => [[`Deleted ${id}`]]);
   });

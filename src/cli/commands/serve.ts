@@ -16,8 +16,8 @@ async function start(
   log: Logger,
 ): Promise<{ url: string; folder?: string; stop(): Promise<void> }> {
   const { workers = 1, maxRate } = settings;
-  const { superviseWorkers, joinWorkers } = await import('../../server/workers.js');
-  if (workers > 1 && cluster.isPrimary) return superviseWorkers(workers, log);
+  const { superviseProcesses, joinProcesses } = await import('../../server/processes.js');
+  if (workers > 1 && cluster.isPrimary) return superviseProcesses(workers, log);
 
   const [{ startServer }, { collectDefaultMetrics }] = await Promise.all([
     import('../../server/server.js'),
@@ -26,7 +26,7 @@ async function start(
   tuneHeap();
   const server = await startServer({ ...settings, maxRate: maxRate && Math.ceil(maxRate / workers) }, log);
   collectDefaultMetrics({ register: server.engine.monitor.registry });
-  if (workers > 1) joinWorkers(server.url, server.engine.monitor);
+  if (workers > 1) joinProcesses(server.url, server.engine.monitor);
   return server;
 }
 

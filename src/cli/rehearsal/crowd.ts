@@ -43,10 +43,10 @@ export async function inParallel<Item>(
   work: (item: Item, index: number) => Promise<void>,
 ): Promise<void> {
   const queue = items.entries();
-  const worker = async () => {
+  const buyInTurn = async () => {
     for (const [index, item] of queue) await work(item, index);
   };
-  await Promise.all(Array.from({ length: concurrency }, worker));
+  await Promise.all(Array.from({ length: concurrency }, buyInTurn));
 }
 
 /**

@@ -146,7 +146,9 @@ export class Books {
     );
   }
 
-  /** Money that went back at the provider is no longer owed by the refunds that had yet to pay it. */
+  /**
+   * After a refund made in the provider's own console, lowers our unsent refunds, so that the buyer is not paid twice.
+   */
   makeRoom(payment: Payment, amount: number): void {
     let lacking = amount - this.keptOf(payment);
     for (const refund of this.unsentOf(payment).reverse()) {
@@ -159,7 +161,9 @@ export class Books {
     }
   }
 
-  /** What is owed waits while the buyer's bank decides, and has been paid if that takes the money back. */
+  /**
+   * Unsent refunds wait while a dispute is open. If it is lost, the bank has paid the buyer, and they count as done.
+   */
   heedDispute(payment: Payment): void {
     const status = payment.dispute?.status;
     for (const refund of this.unsentOf(payment)) {

@@ -74,7 +74,10 @@ export class TakeTurn extends OrderCommand<undefined> {
   }
 }
 
-/** Ends a turn that brought no way to pay. With a refusal, that is kept for the buyer's next question. */
+/**
+ * Takes the buyer out of the queue to pay, with no checkout. If a refusal is given, it is stored, and told when they
+ * next ask.
+ */
 export class EndTurn extends OrderCommand<undefined> {
   constructor(
     ref: OrderRef,

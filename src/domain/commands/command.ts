@@ -52,7 +52,7 @@ export interface Rows extends PaymentRows {
   /** Latest first. */
   placesOf(buyerId: string): Place[];
   firstWaiting(): Place | undefined;
-  /** The lowest ticket that the draw has yet to deal a place. */
+  /** The lowest ticket that has not yet been given its place by the draw. */
   firstUndealt(): number | undefined;
   /** The change of stock that was made with this key. */
   stockChange(key: string): number | undefined;

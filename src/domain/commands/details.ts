@@ -44,7 +44,7 @@ export class SetDetails extends OrderCommand<Order> {
     if (!hasNewDetails && shipping === order.shipping) return this.#confirmedIfFree(order, rows, []);
     const refusal = hasNewDetails ? this.#refuseDetails(order, rows) : undefined;
     if (refusal) return refusal;
-    // Erasing needs no bound of its own: it can follow each other change only once.
+    // Erasing is allowed past the bound. It changes something only after another change, so it is bounded too.
     if ((details !== null || shipping !== order.shipping) && order.detailChanges >= MAX_DETAIL_CHANGES) {
       return new Refusal(
         'invalid_status',

@@ -4,11 +4,11 @@ import {
   isDealing,
   isDrawDue,
   isInLine,
+  type JoinRequest,
   MAX_JOINS_A_BUYER,
   type Place,
   refuseJoining,
   UNDRAWN,
-  type Wish,
 } from '../line.js';
 import { isAtUnpaidBound } from '../order.js';
 import { NOT_IN_LINE, Refusal } from '../refusal.js';
@@ -37,18 +37,18 @@ export class JoinLine implements Command<Joined> {
 
   constructor(
     readonly saleId: string,
-    readonly wish: Wish,
+    readonly request: JoinRequest,
     readonly key: string | null = null,
   ) {}
 
   needs(needs: Needs): void {
-    needs.placesOf(this.wish.buyerId);
-    needs.buyer(this.wish.buyerId);
-    needs.isBlocked(this.wish.buyerId);
+    needs.placesOf(this.request.buyerId);
+    needs.buyer(this.request.buyerId);
+    needs.isBlocked(this.request.buyerId);
   }
 
   decide(rows: Rows): Decision<Joined> | Refusal {
-    const { buyerId, quantity } = this.wish;
+    const { buyerId, quantity } = this.request;
     const { key } = this;
     const { sale, now } = rows;
     const earlier = rows.placesOf(buyerId);

@@ -94,7 +94,10 @@ export class ReceivePayment extends OrderCommand<OrderWithPayments> {
     ]);
   }
 
-  /** If an operator has entered this money by hand, that entry becomes the provider's, and the checkout has nothing left to bring. */
+  /**
+   * Handles money that is stored already. If an operator entered it by hand, that record is handed to the provider,
+   * and the open checkout is closed.
+   */
   #asRepeatedNotice(order: Order, rows: Rows, opened: Payment | undefined): Decision<OrderWithPayments> | undefined {
     const { provider, reference, amount = totalOf(order) } = this.receipt;
     const isThisMoney = (name: string) => name === reference || (opened !== undefined && isNamed(opened, name));
@@ -109,7 +112,7 @@ export class ReceivePayment extends OrderCommand<OrderWithPayments> {
     if (opened) books.putPayment(closed(opened));
     if (isTakenOver) {
       books.putPayment({ ...earlier, provider, reference, managed: true });
-      // They stay the shop's to pay, since it may have done so already.
+      // Its refunds stay unmanaged, since the shop may have paid them already.
       for (const refund of books.refundsOf(earlier)) books.putRefund({ ...refund, provider });
     }
     return withPayments(order, rows, books.changes);
@@ -203,7 +206,7 @@ export class NoteCheck implements Command<undefined> {
 
   decide(rows: PaymentRows): Decision<undefined> {
     const known = rows.payment(this.taken.id);
-    // Whatever has changed it meanwhile has also set its next step.
+    // If the payment changed during the call, that change has set its next look-up, and this result is stale.
     if (known?.status !== this.taken.status || known.checkAt !== this.taken.checkAt) return unchanged(undefined);
     const { checkAt, isClosed, error, silentMs = null } = this.check;
     const status = isClosed ? 'closed' : known.status;

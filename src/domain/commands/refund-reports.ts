@@ -12,7 +12,7 @@ const MAX_RESENDS = 5;
 function follow(books: Books, refund: Refund, { state, reference, cause }: RefundReport): void {
   const { now } = books.rows;
   const { status, provider, createdAt } = refund;
-  // A bank can send back what was done. Nothing else ever follows an end.
+  // A refund that has ended changes in one way only: a bank can return one that was done, and it then fails.
   const hasEnded = refund.checkAt === null;
   if (hasEnded && !(status === 'done' && state === 'failed')) return;
 
@@ -35,7 +35,10 @@ function follow(books: Books, refund: Refund, { state, reference, cause }: Refun
   }
 }
 
-/** A refund that the operator makes or records by hand, or one of ours that failed, which this one makes good. */
+/**
+ * Whether a refund that was made at the provider replaces this one: one that an operator made or recorded by hand, or
+ * one of ours that failed.
+ */
 function isStandIn(refund: Refund, { amount }: RefundReport): boolean {
   const isByHand = !refund.managed || (refund.status === 'done' && refund.reference === null);
   return (
@@ -118,7 +121,7 @@ export class PutOffRefund extends BooksCommand<undefined> {
 
   protected work(books: Books): undefined {
     const refund = books.refund(this.taken.id);
-    // Whatever has changed it meanwhile has also set its next step.
+    // If the refund changed during the call, that change has set its next try, and this result is stale.
     if (!refund || refund.checkAt !== this.taken.checkAt) return;
     const { now } = books.rows;
     if (this.error === undefined) {

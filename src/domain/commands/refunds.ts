@@ -9,7 +9,7 @@ import { append, type Decision, type Rows } from './command.js';
 import { OrderCommand, type OrderWithPayments, withPayments, wrongStatus } from './order-command.js';
 
 /** With neither `quantity` nor `amount`, it is for all that is left. */
-export interface RefundWish {
+export interface RefundRequest {
   quantity?: number | undefined;
   amount?: Money | undefined;
   /** False takes the units out of the sale for good. */
@@ -28,7 +28,7 @@ const tooMuch = (detail: string) => new Refusal('invalid_status', detail);
 /** In place of a key, it marks a refund at the provider that an operator has recorded. */
 const RECORDED = 'recorded';
 
-function isRepeatOf({ quantity, amount }: RefundWish, earlier: Refund, order: Order): boolean {
+function isRepeatOf({ quantity, amount }: RefundRequest, earlier: Refund, order: Order): boolean {
   if (quantity === undefined && amount === undefined) return order.status === 'refunded';
   return (
     (quantity ?? earlier.quantity) === earlier.quantity && (amount ?? earlier.amount).amount === earlier.amount.amount
@@ -39,18 +39,18 @@ function isRepeatOf({ quantity, amount }: RefundWish, earlier: Refund, order: Or
 export class RefundOrder extends OrderCommand<OrderWithPayments> {
   constructor(
     ref: OrderRef,
-    readonly wish: RefundWish = {},
+    readonly request: RefundRequest = {},
     readonly refuseRefund?: RefuseRefund,
   ) {
     super(ref, 'admin');
   }
 
   protected decideOn(order: Order, rows: Rows): Decision<OrderWithPayments> | Refusal {
-    const { wish } = this;
-    const { key = null, restock = true, source = 'doorbuster' } = wish;
+    const { request } = this;
+    const { key = null, restock = true, source = 'doorbuster' } = request;
     const books = new Books(rows, order);
     const earlier = books.refunds.find((refund) => key !== null && refund.key === key);
-    if (earlier && isRepeatOf(wish, earlier, order)) return withPayments(order, rows);
+    if (earlier && isRepeatOf(request, earlier, order)) return withPayments(order, rows);
     if (earlier) return new Refusal('idempotency_key_reused', 'This key made another refund. Use a new key.');
     if (order.status !== 'confirmed' && order.status !== 'refunded') {
       return wrongStatus(order, 'Only a confirmed order can be refunded.');
@@ -80,16 +80,16 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
 
   /** The refund that the operator means to record, if its notice has come first. */
   #noticed({ unitPrice }: Order, refunds: Refund[]): Refund | undefined {
-    const { quantity = 0, amount = { amount: quantity * unitPrice.amount } } = this.wish;
+    const { quantity = 0, amount = { amount: quantity * unitPrice.amount } } = this.request;
     return refunds.find((one) => one.source === 'provider' && one.key === null && one.amount.amount === amount.amount);
   }
 
-  /** How much of the payment this wish can be for. */
+  /** How much of the payment this request can be for. */
   #room(payment: Payment | undefined, books: Books, noticed: Refund | undefined): number {
     if (noticed) return noticed.amount.amount;
     // The buyer's bank has taken the money of a lost dispute back already.
     if (!payment || payment.dispute?.status === 'lost') return 0;
-    return books.keptOf(payment) + (this.wish.source === 'provider' ? sumOf(books.unsentOf(payment)) : 0);
+    return books.keptOf(payment) + (this.request.source === 'provider' ? sumOf(books.unsentOf(payment)) : 0);
   }
 
   #share(
@@ -98,15 +98,15 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
     books: Books,
     noticed: Refund | undefined,
   ): Pick<Refund, 'quantity' | 'amount'> | Refusal {
-    const { wish } = this;
+    const { request } = this;
     const { currency } = order.unitPrice;
     const units = liveUnitsOf(order);
     const kept = this.#room(payment, books, noticed);
     // The last of a payment that went back at the provider ends the order, as its notice would.
-    const endsOrder = wish.source === 'provider' && !noticed && kept > 0 && wish.amount?.amount === kept;
-    const quantity = wish.quantity ?? (wish.amount && !endsOrder ? 0 : units);
-    const price = wish.quantity === undefined ? kept : Math.min(kept, quantity * order.unitPrice.amount);
-    const amount = wish.amount ?? { amount: price, currency };
+    const endsOrder = request.source === 'provider' && !noticed && kept > 0 && request.amount?.amount === kept;
+    const quantity = request.quantity ?? (request.amount && !endsOrder ? 0 : units);
+    const price = request.quantity === undefined ? kept : Math.min(kept, quantity * order.unitPrice.amount);
+    const amount = request.amount ?? { amount: price, currency };
 
     if (amount.currency !== currency) return new Refusal('invalid_request', `amount.currency must be ${currency}.`);
     if (quantity > units) return tooMuch(`This order has only ${units} of its units left.`);
@@ -118,7 +118,7 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
     if (!isAll && books.refunds.length >= MAX_REFUNDS_AN_ORDER - 1) {
       return tooMuch(`An order can have ${MAX_REFUNDS_AN_ORDER} refunds, so this one must be for all that is left.`);
     }
-    if (!payment?.managed || amount.amount === 0 || wish.source === 'provider') return { quantity, amount };
+    if (!payment?.managed || amount.amount === 0 || request.source === 'provider') return { quantity, amount };
     if (payment.dispute?.status === 'open') {
       return tooMuch('The payment is disputed, and the buyer may get it back from their bank. Settle that first.');
     }
@@ -126,7 +126,10 @@ export class RefundOrder extends OrderCommand<OrderWithPayments> {
   }
 }
 
-/** With a new number, nothing that the provider says of the old one can undo this. */
+/**
+ * Raising `attempt` gives the refund a new number at the provider, so a late report about the old number cannot undo
+ * this.
+ */
 const markPaidByHand = (books: Books, refund: Refund) =>
   books.markDone(refund, { attempt: refund.attempt + 1, managed: false });
 

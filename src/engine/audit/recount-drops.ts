@@ -8,7 +8,7 @@ import type { Reads } from '../../ledger/reads.js';
 import type { Report } from './report.js';
 
 const OVERDUE_MS = 30_000;
-/** Several times what dealing an entry its place takes. */
+/** How long a draw may take for each entry before the audit calls it stuck. It is several times the usual. */
 const MS_AN_ENTRY = 0.2;
 
 export async function recountGroup(

@@ -121,7 +121,8 @@ export class Buying {
       try {
         open = await this.#admit(sale, shard, eligible, rate);
       } catch (error) {
-        // The batcher fails the purchases that it passed in, and the others of those have their answers coming.
+        // After a throw, the batcher fails whatever is left in `purchases`. So leave only those that are not yet
+        // answered or admitted.
         purchases.splice(0, purchases.length, ...eligible);
         throw error;
       }
@@ -134,7 +135,7 @@ export class Buying {
     const { catalog, clock, ledger, monitor } = this.parts;
     const sale = catalog.get(id);
     const groupId = sale?.terms.groupId;
-    // With nothing to win, the gate refuses them all for less.
+    // If nothing can be won, skip the read: the gate refuses them all more cheaply.
     if (!sale || !groupId || stateOf(sale, clock.now() + CLOCK_LAG_MS) !== 'open') return purchases;
     if (purchases.every(({ refusal }) => refusal)) return purchases;
     const asked = ledger.crowd.groupAllowances.ask({ groupId, buyerIds: purchases.map(({ buyerId }) => buyerId) });
@@ -176,7 +177,7 @@ export class Buying {
     return undecided;
   }
 
-  /** The purchases that find an idle sale out of the gate wait a while for it. True if they have waited. */
+  /** If the sale was taken out of the gate for being idle, loads it and waits a while. True if it has waited. */
   async #wake(sale: Sale, shard: ShardRef): Promise<boolean> {
     const now = this.parts.clock.now();
     const loading = isCurrent(sale, now) && !needsGate(sale, now) && this.follower.nudge(sale.id, shard);

@@ -58,10 +58,10 @@ export class Settler {
     return this.#underWay.finish();
   }
 
-  async #settle(decided: Decided, notice?: () => string): Promise<void> {
+  async #settle(decided: Decided, message?: () => string): Promise<void> {
     const { saleId, shard, seq } = decided;
-    if (await this.gate.settle(shard, decided, seq, notice)) return;
+    if (await this.gate.settle(shard, decided, seq, message)) return;
     await this.follower.catchUp(saleId, shard);
-    await this.gate.settle(shard, decided, seq, notice);
+    await this.gate.settle(shard, decided, seq, message);
   }
 }

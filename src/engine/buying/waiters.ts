@@ -75,7 +75,7 @@ export class Waiters {
     return unheard;
   }
 
-  /** Asks the ledger about those that have waited a while, since the notice of their outcome may have been lost. */
+  /** Asks the ledger about those that have waited a while, since the message of their outcome may have been lost. */
   async pass(): Promise<void> {
     const before = performance.now() - WAITERS_PAUSE_MS;
     const overdue = [...this.#byClaim].filter(([, [first]]) => first && first.since <= before).map(([id]) => id);

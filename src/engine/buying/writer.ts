@@ -11,7 +11,10 @@ import type { Follower } from '../sync/follower.js';
 import { Settler } from './settler.js';
 import type { Waiters } from './waiters.js';
 
-/** While this many claims of a sale are with the ledger here, newer ones stay in the gate's queue for any writer. */
+/**
+ * The most claims of one sale that this writer has waiting for a commit. Further ones stay in the gate's queue, for
+ * any writer.
+ */
 const MAX_IN_HAND = 2000;
 
 /** Moves claims from the gate's queue into the ledger. */
@@ -37,7 +40,7 @@ export class Writer {
     this.#settler = new Settler(parts.gate, follower, onError);
   }
 
-  /** From now on it has room for what this instance admits. */
+  /** From now on, this instance records the claims that it admits. */
   start(): void {
     this.#isOn = true;
   }

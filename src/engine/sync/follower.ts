@@ -12,7 +12,10 @@ export function isLevel(state: ShardState, sale: Sale): boolean {
   return state.status === 'open' && sameHead(state.head, sale.head) && state.free === availableOf(sale.counts);
 }
 
-/** Keeps the gate in step with the journal. Loading, catching up and rebuilding are all the same walk. */
+/**
+ * Keeps the gate in step with the journal. Loading, catching up and rebuilding are all one "walk": read the commits
+ * after the shard's head, and apply them.
+ */
 export class Follower {
   readonly #walks = new Map<string, { running: Promise<void>; next?: Promise<void> }>();
   #stopped = false;
@@ -43,7 +46,7 @@ export class Follower {
     return running;
   }
 
-  /** Starts a walk, and gives it, unless one is under way. It never rejects. */
+  /** Starts `catchUp` and returns its promise, or undefined if one is already under way. It never rejects. */
   nudge(saleId: string, shard: ShardRef): Promise<void> | undefined {
     if (this.#walks.has(shardName(shard))) return undefined;
     return this.catchUp(saleId, shard).catch((error) => this.parts.monitor.fault('follower', error));

@@ -1,7 +1,7 @@
 import { groupBy } from '../../domain/page.js';
 import { oldestFirst, type Sale } from '../../domain/sale.js';
 
-/** Holds whatever the sale is now, so that a commit changes no list. */
+/** The lists hold slots and not sales, so that a commit replaces the sale in its slot and no list has to be rebuilt. */
 export interface Slot {
   sale: Sale;
 }

@@ -69,7 +69,10 @@ export class Sweep {
     return false;
   }
 
-  /** Buyers who are refused leave no commit, so a shard that they have had loaded again is kept for as long once more. */
+  /**
+   * Refused purchases make no commit, so the sale still looks idle. A shard that they caused to be loaded is kept for
+   * another IDLE_MS.
+   */
   #wasWantedLately(sale: Sale, shard: ShardRef, { status }: ShardState, now: number): boolean {
     const name = shardName(shard);
     if (status === 'empty' || !isCurrent(sale, now)) {

@@ -51,17 +51,17 @@ local function queued_in(lot, words)
 end
 
 -- The buyers of a lot mostly have the same record, so each is read once.
-local standings, NEWCOMER = {}, { units = 0, lots = 0, numbers = '' }
-local function standing_of(record)
-  if standings[record] then return standings[record] end
+local holdings, NEWCOMER = {}, { units = 0, lots = 0, numbers = '' }
+local function holding_of(record)
+  if holdings[record] then return holdings[record] end
   local units, own = read_record(record)
-  local standing = { units = units, lots = #own, numbers = '' }
+  local holding = { units = units, lots = #own, numbers = '' }
   for _, lot in ipairs(own) do
-    standing.numbers = standing.numbers .. ' ' .. lot.number
-    if lot.call == call then standing.same_call = lot end
+    holding.numbers = holding.numbers .. ' ' .. lot.number
+    if lot.call == call then holding.same_call = lot end
   end
-  standings[record] = standing
-  return standing
+  holdings[record] = holding
+  return holding
 end
 
 local function decide(i)
@@ -72,10 +72,10 @@ local function decide(i)
     if new_keys[key_field] then return price .. ':' .. line_of(new_keys[key_field]) end
     if key_lot then return queued_in(key_lot ~= 'placed' and lot_numbered(key_lot), key_field .. ' ') or 'placed' end
   end
-  local standing = record and standing_of(record) or NEWCOMER
-  local queued = not key_field and standing.same_call and queued_in(standing.same_call, line_of(i))
+  local holding = record and holding_of(record) or NEWCOMER
+  local queued = not key_field and holding.same_call and queued_in(holding.same_call, line_of(i))
   if queued then return queued end
-  local held = new_units[buyer] or standing.units
+  local held = new_units[buyer] or holding.units
 
   if shut then return shut end
   if allows and not allows(i) then return 'rate_limited' end
@@ -83,11 +83,11 @@ local function decide(i)
   if free <= 0 then return 'sold_out' end
   if quantity > free then return 'not_enough_stock' end
   if shown_prices[i] and shown_prices[i] ~= price_number then return 'price_changed' end
-  if count >= room or standing.lots >= MAX_LOTS_A_BUYER then return 'unavailable' end
+  if count >= room or holding.lots >= MAX_LOTS_A_BUYER then return 'unavailable' end
 
   count, free, held = count + 1, free - quantity, held + quantity
   new_units[buyer], unit_writes[2 * count - 1] = held, buyer
-  unit_writes[2 * count] = held == 1 and ONE_UNIT or string.format('%d', held) .. standing.numbers .. ' ' .. number
+  unit_writes[2 * count] = held == 1 and ONE_UNIT or string.format('%d', held) .. holding.numbers .. ' ' .. number
   if key_field then
     new_keys[key_field] = i
     key_writes[#key_writes + 1] = key_field

@@ -5,7 +5,7 @@
 
 local seq = tonumber(ARGV[1])
 local claims_text, ids_text = ARGV[2], ARGV[3]
-local channel, notice = ARGV[4], ARGV[5]
+local channel, message = ARGV[4], ARGV[5]
 
 local shard = load_shard()
 if shard.status == 'damaged' or tonumber(shard.seq) < seq then return 0 end
@@ -29,5 +29,5 @@ if #ids > 0 then
 end
 
 end_writing(shard)
-if notice ~= '' then redis.call('PUBLISH', channel, notice) end
+if message ~= '' then redis.call('PUBLISH', channel, message) end
 return 1

@@ -11,7 +11,7 @@ function viewData({ subject, saleId, at }: FeedEvent): contract.Event['data'] {
   if ('order' in subject) return Object.assign(viewShopOrder(subject.order), { saleId });
   if ('payment' in subject) return Object.assign(viewPayment(subject.payment), { saleId });
   if ('refund' in subject) return Object.assign(viewAdminRefund(subject.refund), { saleId });
-  if ('wish' in subject) return { saleId, ...subject.wish };
+  if ('request' in subject) return { saleId, ...subject.request };
   return { ...viewAdminSale(subject.sale, at), id: saleId, ...subject.change };
 }
 

@@ -10,11 +10,11 @@ export const MAX_WAITING_A_SALE = 10_000;
 export interface Ticket<Caller> {
   command: Command<unknown>;
   caller: Caller;
-  /** Its place among its caller's commands. */
+  /** Its index among its caller's commands. */
   index: number;
-  /** Its place in the order of arrival. */
+  /** Its number, in the order of arrival. */
   number: number;
-  /** The largest batch that it may be in. This halves while a command that spoils its batch is sought. */
+  /** The largest batch that it may be in. After a batch fails this is halved, until the command at fault is alone. */
   maxBatch: number;
   tries: number;
 }

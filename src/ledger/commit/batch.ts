@@ -130,7 +130,8 @@ export class Batch {
       const misses = loader.misses;
       const decision = this.#decide(command);
       if (loader.misses > misses) {
-        // Trying the rest finds most of what they lack too, so that one round trip serves all.
+        // Decide the remaining commands too, only to learn which rows they lack, so that one round trip reads them
+        // all.
         for (const later of commands.slice(answers.length + 1)) this.#decide(later);
         await this.#load(db);
       } else if (decision === NOT_LOCKED || decision instanceof Refusal || decision instanceof Error) {

@@ -9,7 +9,10 @@ export class Contests {
     return this.#byLock.get(lock)?.retryAt;
   }
 
-  /** Each pause is as long as the contest has lasted. */
+  /**
+   * Notes which of the locks were held elsewhere. The pause before the next try is as long as a lock has been held so
+   * far.
+   */
   note(tried: Iterable<string>, held: Set<string>): void {
     const now = performance.now();
     for (const lock of tried) {

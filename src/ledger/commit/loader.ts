@@ -5,7 +5,10 @@ import type { Db } from '../tables.js';
 export interface Source {
   /** Has the key's rows read in the next round trip. */
   want(key: string): void;
-  /** Whether they have been read. If not, they are wanted, and the decision that asked does not stand. */
+  /**
+   * Whether the key's rows have been read. If not, they are read in the next round trip, and the command that asked is
+   * decided again.
+   */
   need(key: string): boolean;
 }
 

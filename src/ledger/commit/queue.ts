@@ -9,7 +9,7 @@ import { Backlog, MAX_BATCH, type Ticket } from './backlog.js';
 import { Batch, BatchTooLarge, NOT_LOCKED, type Outcome } from './batch.js';
 import { Contests } from './contests.js';
 
-/** Of the pool's connections, those that may be waiting for a lock. */
+/** The most batches that may wait for a lock at once. Each takes a connection of the pool. */
 const MAX_ALONE = 3;
 /** By then the caller is about to give up, and the work would only add to the overload. */
 const MAX_WAIT_MS = 8000;
@@ -54,7 +54,7 @@ export class CommitQueue {
     private readonly afterCommit: AfterCommit = () => new Map(),
   ) {}
 
-  /** Resolves once the command is committed and shown. */
+  /** Resolves once the command is committed and the gate has been told. */
   async run<Result>(command: Command<Result>): Promise<Result | Refusal> {
     const { answers, shown } = await this.runAll([command]);
     if (answers[0] instanceof Error) throw answers[0];
@@ -171,7 +171,7 @@ export class CommitQueue {
     this.#answerAll(tickets, outcome, shown);
   }
 
-  /** While another process held the lock, more may have gathered than the batch was begun for. */
+  /** Adds the commands that arrived while this batch waited for its lock, if they would at least double it. */
   #addLatecomers(tickets: Ticket<Caller>[], saleIds: string[]): Command<unknown>[] {
     const waiting = saleIds.reduce((sum, saleId) => sum + this.#backlog.sizeOf(saleId), 0);
     if (waiting < tickets.length) return [];

@@ -65,9 +65,12 @@ export interface Schema {
   createTable(name: keyof Tables, definition: string): Promise<unknown>;
   addColumn(table: keyof Tables, definition: string): Promise<unknown>;
   createIndex(name: string, definition: string): Promise<unknown>;
-  /** Where changed tables stay locked until the end. A batch locks its sales first, so this must too, or they deadlock. */
+  /**
+   * Locks the sales table, on a database where a migration keeps its locks until it commits. A batch locks its sales
+   * first, so a migration must too, or they deadlock.
+   */
   stopSelling?(): Promise<unknown>;
-  /** Where the files are ours, to a place from which they can be erased without a trace. */
+  /** SQLite only. Moves buyers' details to a table from which they can be erased without a trace. */
   moveDetailsApart?(): void;
   /** The same for a new table with a `details` column, whose rows are only ever inserted and deleted. */
   keepDetailsApart?(table: keyof Tables): void;

@@ -16,7 +16,7 @@ const TABLE = `
     select rowid, cast(details as blob) from doorbuster_orders where details like '{%' order by rowid;
   update doorbuster_orders set details = rowid where details like '{%';`;
 
-/** In the file's header, from the move until its old copies are gone. */
+/** Stored as the file's user_version from when details are moved until VACUUM has removed their old copies. */
 const NEEDS_VACUUM = 1;
 
 /** Part of a migration. */

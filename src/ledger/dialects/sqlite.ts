@@ -54,7 +54,7 @@ export function openSqlite(file: string): Dialect {
     byIndex: () => sql``,
     oneOf: (column, values) => sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
     nth(values, index) {
-      // Text and JSON are walked from their start. A blob is not.
+      // SQLite finds an offset in a blob at once, while it scans text or JSON from the start.
       const fields = Buffer.from(values.map((value) => String(value).padStart(16)).join(''));
       return sql`cast(substr(${fields}, (${index}) * 16 - 15, 16) as integer)`;
     },

@@ -21,7 +21,7 @@ import type { Db, Tables } from '../tables.js';
 import { toCommit } from './journal-rows.js';
 
 const COMMITS_A_PASS = 500;
-/** So that a small page gets past a rehearsal in few reads. */
+/** Events of test sales are left out, so even a small page reads this many commits, to get past a rehearsal quickly. */
 const LEAST_COMMITS_READ = 100;
 
 export interface FeedFilter {
@@ -38,7 +38,7 @@ export interface FeedPage {
   throughId: string | undefined;
 }
 
-interface Placed {
+interface Positioned {
   saleId: string;
   /** The id by which its events know a deleted sale whose id has been taken. */
   formerId: string | null;
@@ -50,7 +50,7 @@ interface Placed {
   position: number;
 }
 
-function unplaced(db: Db, limit: number) {
+function withoutPosition(db: Db, limit: number) {
   return db
     .selectFrom('doorbuster_journal')
     .select(['sale_id', 'seq', 'tag', 'after_seq', 'at'])
@@ -62,37 +62,37 @@ function unplaced(db: Db, limit: number) {
 }
 
 /**
- * The journals of all sales in one order. A commit gets its place only after it is committed, and places are given out
+ * The journals of all sales in one order. A commit gets its position only after it is committed, and positions are given out
  * under one lock, so no event ever appears behind one that a reader has seen. Buying never waits for that lock.
  */
 export class Feed {
   constructor(private readonly dialect: Dialect) {}
 
-  /** Places what has been committed since the last time. True if more may be waiting. */
+  /** Gives positions to what has been committed since the last time. True if more may be waiting. */
   async extend(): Promise<boolean> {
     const { db, forUpdate } = this.dialect;
-    if ((await unplaced(db, 1)).length === 0) return false;
+    if ((await withoutPosition(db, 1)).length === 0) return false;
     return db.transaction().execute(async (tx) => {
       let { events } = await tx
         .selectFrom('doorbuster_identity')
         .select('events')
         .modifyEnd(forUpdate)
         .executeTakeFirstOrThrow();
-      const commits = await unplaced(tx, COMMITS_A_PASS);
+      const commits = await withoutPosition(tx, COMMITS_A_PASS);
       // By time, but never against a sale's own order, should the clock have stepped back.
       for (const [i, commit] of commits.entries()) {
         const before = commits[i - 1];
         if (before?.sale_id === commit.sale_id) commit.at = Math.max(commit.at, before.at);
       }
-      const places = commits
+      const positions = commits
         .sort((a, b) => a.at - b.at)
         .map(({ tag, seq, after_seq }) => {
           events += seq - after_seq;
           return { tag, place: events };
         });
-      if (places.length === 0) return false;
+      if (positions.length === 0) return false;
       await this.dialect.send(tx, [
-        this.dialect.update('doorbuster_journal', 'tag', places),
+        this.dialect.update('doorbuster_journal', 'tag', positions),
         tx.updateTable('doorbuster_identity').set({ events }).compile(),
       ]);
       return commits.length === COMMITS_A_PASS;
@@ -136,7 +136,7 @@ export class Feed {
       .orderBy('place')
       .limit(Math.max(limit, LEAST_COMMITS_READ))
       .execute();
-    const wanted: Placed[] = [];
+    const wanted: Positioned[] = [];
     let last: { position: number; tag: string; seq: number } | undefined;
     for (const row of rows) {
       if (wanted.length === limit) break;
@@ -159,8 +159,10 @@ export class Feed {
   }
 
   /** Leaves out those about the orders of a test sale that has been deleted. */
-  async #describe(placed: Placed[]): Promise<FeedEvent[]> {
-    const idsOf = (idOf: (one: Placed) => string | false) => [...new Set(placed.flatMap((one) => idOf(one) || []))];
+  async #describe(entries: Positioned[]): Promise<FeedEvent[]> {
+    const idsOf = (idOf: (one: Positioned) => string | false) => [
+      ...new Set(entries.flatMap((one) => idOf(one) || [])),
+    ];
     const sales = await this.#rows(
       'doorbuster_sales',
       idsOf(({ entry, saleId }) => 'terms' in entry && saleId),
@@ -184,12 +186,12 @@ export class Feed {
       toRefund,
     );
 
-    function subjectOf({ saleId, entry, counts, seq, commit }: Placed): FeedEvent['subject'] | undefined {
+    function subjectOf({ saleId, entry, counts, seq, commit }: Positioned): FeedEvent['subject'] | undefined {
       if ('terms' in entry) {
         const sale = { ...(sales.get(saleId) as Sale), terms: entry.terms, counts };
         return 'delta' in entry ? { sale, change: { delta: entry.delta, note: entry.note } } : { sale };
       }
-      if (!('orderId' in entry)) return { wish: { buyerId: entry.buyerId, quantity: entry.quantity } };
+      if (!('orderId' in entry)) return { request: { buyerId: entry.buyerId, quantity: entry.quantity } };
       const word = entry.type.slice(entry.type.indexOf('.') + 1);
       if ('paymentId' in entry) {
         const payment = payments.get(entry.paymentId);
@@ -205,7 +207,7 @@ export class Feed {
       const then = order && entry.type === 'order.held' ? { ...order, shipping: null } : order;
       return then && { order: orderWhen(status, then, { seq, at: commit.at }) };
     }
-    return placed.flatMap((one) => {
+    return entries.flatMap((one) => {
       const { saleId, formerId, test, commit, entry, seq, position } = one;
       const subject = subjectOf(one);
       if (!subject && test) return [];

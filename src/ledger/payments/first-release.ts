@@ -1,8 +1,8 @@
 import { type RawBuilder, sql } from 'kysely';
 import { chunksOf } from '../../domain/page.js';
+import { DAY_MS } from '../../domain/time.js';
 import type { Db } from '../tables.js';
 
-const DAY_MS = 86_400_000;
 const ROWS_A_STATEMENT = 1000;
 
 type Sql = RawBuilder<unknown>;

@@ -50,7 +50,7 @@ export async function outstandingIn({ db }: Dialect, saleId: string): Promise<st
 
 /**
  * Removes some of what a deleted sale has left. False if there was nothing. A real sale's orders and money stay, for the
- * books and for events that are still to be sent. The journal always stays: readers of the feed have their places in it.
+ * books and for events that are still to be sent. The journal always stays: readers of the feed have their positions in it.
  */
 async function clearSome({ oneOf }: Dialect, tx: Db, { id, is_test: isTest }: SaleRow): Promise<boolean> {
   for (const [table, column] of Object.entries(LEFTOVERS))

@@ -152,13 +152,15 @@ export class Stripe implements Provider {
     const number = numberOf(refund);
     const gone = reports.reduce((sum, { state, amount }) => sum + (state === 'failed' ? 0 : amount.amount), 0);
     const isThere = refund.reference !== null || reports.some((report) => report.number === number);
-    // If it no longer fits, the reports make it smaller, and it comes again.
+    // If earlier refunds leave too little, send nothing now. Storing the reports lowers this refund's amount, and it
+    // is tried again.
     if (isThere || gone + refund.amount.amount > payment.amount.amount) return reports;
 
     await next();
     const amount = toStripe(refund.amount);
     const params = { payment_intent: payment.reference, amount, metadata: { doorbuster: number } };
-    // A refusal is kept under its key too, so each minute of failing has its own. The list above guards the rest.
+    // Stripe replays an error for the same idempotency key, so a failing refund gets a new key each minute. The list
+    // above keeps it from being made twice.
     const round = refund.failingSince === null ? '' : `-${Math.floor(Date.now() / 60_000)}`;
     const made = await this.#sdk.refunds.create(params, { idempotencyKey: `refund-${number}-${amount}${round}` });
     return [...reports, reportOf(made)];

@@ -6,8 +6,8 @@ import { type Fields, onSubmit } from '../../common/forms.js';
 import { useAction } from '../use-action.js';
 import { type Failure, whyNotChanged } from '../words/explain.js';
 import { t } from '../words/index.js';
+import { Alert, tell } from './callouts.js';
 import { Field } from './fields.js';
-import { Alert, tell } from './notices.js';
 
 interface ConfirmProps {
   label: string;

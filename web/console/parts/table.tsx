@@ -4,7 +4,7 @@ import type { Page } from '../../../src/domain/page.js';
 import { useKept } from '../address.js';
 import { useRead } from '../use-read.js';
 import { t } from '../words/index.js';
-import { Alert } from './notices.js';
+import { Alert } from './callouts.js';
 
 /** On a phone, a `wide` cell has no title beside it. */
 export type Column<Item> = [title: string, cell: (item: Item) => ComponentChildren, kind?: 'number' | 'code' | 'wide'];

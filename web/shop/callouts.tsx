@@ -4,13 +4,13 @@ import { useHost } from './host.js';
 import { problemText, t } from './words.js';
 
 /** What came of a press. It may be below the button, which may be at the bottom of the screen. */
-export function Notice({ text }: { text: string | undefined }) {
+export function Callout({ text }: { text: string | undefined }) {
   const element = useRef<HTMLParagraphElement>(null);
   useEffect(() => {
     if (text) element.current?.scrollIntoView({ block: 'nearest' });
   }, [text]);
   return (
-    <p ref={element} role="status" class="notice">
+    <p ref={element} role="status" class="callout">
       {text}
     </p>
   );
@@ -28,16 +28,16 @@ export function Waiting({ error }: { error: DoorbusterError | undefined }) {
 /** Beside what was read before a later read failed. It floats, so that nothing moves under a finger. */
 export function OutOfDate({ error }: { error: DoorbusterError | undefined }) {
   return (
-    <p role="status" class="notice floating">
+    <p role="status" class="callout floating">
       {error && error.code !== 'not_found' && t.outOfDate}
     </p>
   );
 }
 
-export function SignInNotice({ text }: { text: string }) {
+export function SignInCallout({ text }: { text: string }) {
   const { askToSignIn } = useHost();
   return (
-    <p class="notice">
+    <p class="callout">
       {text}{' '}
       <button type="button" class="plain" onClick={askToSignIn}>
         {t.signIn}

@@ -11,7 +11,7 @@ type Message = { kind: 'ready'; url: string } | { kind: 'metrics'; id: number; t
  * Runs the command again in several processes that share the port, and starts again any that dies. Resolves with their
  * address once all listen. If one fails before that, it has said why, and this process ends too.
  */
-export async function superviseWorkers(count: number, log: Logger): Promise<{ url: string; stop(): Promise<void> }> {
+export async function superviseProcesses(count: number, log: Logger): Promise<{ url: string; stop(): Promise<void> }> {
   // With the default, this process would accept every connection and pass it on.
   cluster.schedulingPolicy = cluster.SCHED_NONE;
   const metrics = new AggregatorRegistry();
@@ -19,17 +19,17 @@ export async function superviseWorkers(count: number, log: Logger): Promise<{ ur
 
   const fork = () =>
     new Promise<string>((ready) => {
-      const worker = cluster.fork();
-      worker.on('error', (error) => log.error({ err: error }, 'a worker process could not be reached'));
-      worker.on('message', async (message: Message) => {
+      const child = cluster.fork();
+      child.on('error', (error) => log.error({ err: error }, 'a child process could not be reached'));
+      child.on('message', async (message: Message) => {
         if (message.kind === 'ready') ready(message.url);
         if (message.kind === 'metrics')
-          worker.send({ ...message, text: await metrics.clusterMetrics().catch(() => undefined) });
+          child.send({ ...message, text: await metrics.clusterMetrics().catch(() => undefined) });
       });
-      worker.on('exit', (code, signal) => {
+      child.on('exit', (code, signal) => {
         if (phase === 'starting') process.exit(1);
         if (phase === 'stopping') return;
-        log.error({ code, signal }, 'a worker process ended, and is started again');
+        log.error({ code, signal }, 'a child process ended, and is started again');
         setTimeout(() => phase === 'running' && fork(), RESTART_PAUSE_MS);
       });
     });
@@ -41,16 +41,16 @@ export async function superviseWorkers(count: number, log: Logger): Promise<{ ur
 
   async function stop(): Promise<void> {
     phase = 'stopping';
-    const workers = Object.values(cluster.workers ?? {}) as Worker[];
+    const children = Object.values(cluster.workers ?? {}) as Worker[];
     await Promise.all(
-      workers.map((worker) => new Promise((resolve) => worker.once('exit', resolve).process.kill('SIGTERM'))),
+      children.map((child) => new Promise((resolve) => child.once('exit', resolve).process.kill('SIGTERM'))),
     );
   }
   return { url, stop };
 }
 
-/** In a worker process: reports that it listens, and has a scrape that reaches it answer for all of them. */
-export function joinWorkers(url: string, monitor: Monitor): void {
+/** In a child process: reports that it listens, and has a scrape that reaches it answer for all of them. */
+export function joinProcesses(url: string, monitor: Monitor): void {
   // Making one is what has this process answer the supervisor's requests.
   new AggregatorRegistry();
   AggregatorRegistry.setRegistries(monitor.registry);
@@ -65,7 +65,7 @@ export function joinWorkers(url: string, monitor: Monitor): void {
       process.send?.({ kind: 'metrics', id });
     });
     scrapes.delete(id);
-    if (text === undefined) throw new Error('A worker process did not give its metrics');
+    if (text === undefined) throw new Error('A child process did not give its metrics');
     return text;
   };
   process.send?.({ kind: 'ready', url });

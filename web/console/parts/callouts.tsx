@@ -8,7 +8,7 @@ const SHOWN_MS = 6000;
 
 export const Alert = ({ children: text }: { children?: string | undefined }) =>
   text ? (
-    <p role="alert" class="notice bad">
+    <p role="alert" class="callout bad">
       {text}
     </p>
   ) : null;
@@ -40,7 +40,7 @@ export function agrees(text: string, label: string): Promise<boolean> {
 export class Declined extends Error {}
 
 /** All that is shown over the page. */
-export function Notices() {
+export function Callouts() {
   const asked = useStore(question);
   const times = [...useStore(staleReads).values()];
   return (
@@ -54,14 +54,14 @@ export function Notices() {
             )}
           </Alert>
         )}
-        <p role="status" class="notice good">
+        <p role="status" class="callout good">
           {useStore(news)}
         </p>
       </div>
       {asked && (
         <Dialog title={t('Are you sure?')} onClose={() => asked.answer(false)}>
           <div class="stack">
-            <p class="notice">{asked.text}</p>
+            <p class="callout">{asked.text}</p>
             <div class="row">
               <button type="button" onClick={() => asked.answer(false)}>
                 {t('Back')}
