@@ -72,7 +72,8 @@ const routes = {
   },
   // An event can come twice, or long after a refund. So the shop ships by the order as it is now, and keeps a record.
   async 'POST /webhook'({ headers, body }) {
-    const { id: orderId } = (await verifyWebhook(secrets.webhook, body, headers)).data;
+    const { id: orderId, saleId } = (await verifyWebhook(secrets.webhook, body, headers)).data;
+    if (saleId !== 'teapot') return [204];
     const { status, details, quantity, refundedQuantity } = await warehouse.editOrder({ orderId, detailsLocked: true });
     if (status !== 'confirmed' || existsSync(`${SHOP_DATA}/${orderId}`)) return [204];
     save(orderId, { units: quantity - refundedQuantity, to: details });

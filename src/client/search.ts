@@ -1,4 +1,4 @@
-import type { ShopOrder } from '../contract/types.js';
+import type { OrderStatus, ShopOrder } from '../contract/types.js';
 import { MAX_FOUND } from '../domain/order.js';
 import type { CallOptions, Client } from './client.js';
 
@@ -13,7 +13,7 @@ export interface SearchProgress {
 /** Follows `searchOrders` from the newest orders to the oldest, and tells after each call what it has. */
 export async function* searchAllOrders(
   client: Pick<Client, 'searchOrders'>,
-  query: { text: string; saleId?: string | undefined },
+  query: { text: string; saleId?: string | undefined; status?: OrderStatus | undefined },
   options?: CallOptions,
 ): AsyncGenerator<SearchProgress> {
   const found: ShopOrder[] = [];

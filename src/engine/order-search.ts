@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { MAX_FOUND, type Order } from '../domain/order.js';
+import { MAX_FOUND, type Order, type OrderStatus } from '../domain/order.js';
 import type { Page } from '../domain/page.js';
 import { tidyReference } from '../domain/payment.js';
 import type { Parts } from './parts.js';
@@ -9,9 +9,12 @@ const READS_A_CALL = 10;
 /** Fewer digits are in too many phone numbers. */
 const LEAST_DIGITS = 4;
 
+/** Without width, accents, letter case or spaces. */
 const fold = (text: string) =>
   text
-    .normalize('NFKC')
+    .normalize('NFKD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize('NFC')
     .toLowerCase()
     .replace(/[\s\p{Cf}]/gu, '');
 const digitsOf = (text: string) => text.replace(/\D/g, '');
@@ -19,6 +22,8 @@ const digitsOf = (text: string) => text.replace(/\D/g, '');
 /** Whether a name, phone or email in an order's details is the one that is sought. */
 function matcherOf(text: string): (details: Record<string, unknown>) => boolean {
   const sought = fold(text);
+  const words = text.split(/\s+/).map(fold);
+  const hasWords = (value: string) => sought !== '' && words.every((word) => value.includes(word));
   const isNumber = /^[\d+().-]+$/.test(sought);
   // Either of the two may have a country code or a leading zero that the other lacks.
   const digits = digitsOf(sought).replace(/^0+/, '');
@@ -27,12 +32,13 @@ function matcherOf(text: string): (details: Record<string, unknown>) => boolean 
   return ({ name, phone, email }) =>
     isNumber
       ? digits.length >= LEAST_DIGITS && isPhone(digitsOf(fold(String(phone ?? ''))))
-      : [name, email].some((value) => typeof value === 'string' && fold(value).includes(sought));
+      : [name, email].some((value) => typeof value === 'string' && hasWords(fold(value)));
 }
 
 export interface SearchQuery {
   text: string;
   saleId?: string | undefined;
+  status?: OrderStatus | undefined;
   /** Whom the text stands for, if not for itself. */
   buyerId?: string | undefined;
   after?: string | undefined;
@@ -57,18 +63,20 @@ export class OrderSearch {
     return found;
   }
 
-  async #find({ text, saleId, buyerId = text, after }: SearchQuery): Promise<Found> {
+  async #find(search: SearchQuery): Promise<Found> {
+    const { text, saleId, status, buyerId = text, after } = search;
     const { finance, read, crowd } = this.parts.ledger;
     if (text === '') return { items: [], hasMore: false, next: null };
     const named = await crowd.order.ask(fold(text).toUpperCase());
-    if (named && (saleId ?? named.saleId) === named.saleId) return { items: [named], hasMore: false, next: null };
+    if (named && (saleId ?? named.saleId) === named.saleId)
+      return { items: (status ?? named.status) === named.status ? [named] : [], hasMore: false, next: null };
 
-    const query = { saleId, test: true, limit: MAX_FOUND + 1 };
+    const query = { saleId, status, test: true, limit: MAX_FOUND + 1 };
     const exact = [
       ...(await finance.orders({ ...query, reference: text })).items,
       ...(await finance.orders({ ...query, buyerId })).items,
     ];
-    const { items: ids, next } = await this.#byDetails(text, saleId, after);
+    const { items: ids, next } = await this.#byDetails(search);
     const all = new Map([
       ...exact.map((order) => [order.id, order] as const),
       ...(await read.orders.byClaim(ids.slice(0, MAX_FOUND + 1))),
@@ -80,7 +88,7 @@ export class OrderSearch {
     return { items, hasMore, next: hasMore ? null : next };
   }
 
-  async #byDetails(text: string, saleId: string | undefined, from: string | undefined): Promise<Page<string>> {
+  async #byDetails({ text, saleId, status, after: from }: SearchQuery): Promise<Page<string>> {
     const matches = matcherOf(text);
     const ids: string[] = [];
     let after = from;
@@ -89,7 +97,8 @@ export class OrderSearch {
         limit: ORDERS_A_READ,
         after,
       });
-      ids.push(...items.filter(({ details }) => matches(JSON.parse(details))).map(({ id }) => id));
+      for (const order of items)
+        if ((status ?? order.status) === order.status && matches(JSON.parse(order.details))) ids.push(order.id);
       if (next === null || reads === READS_A_CALL || ids.length > MAX_FOUND) return { items: ids, next };
       after = next;
       await nextTurn();

@@ -33,8 +33,21 @@ onEachDatabase((newAddress) => {
     ];
     expect(await Promise.all(texts.map(find))).toEqual(texts.map(() => [order.id]));
     expect([await find('%'), await find('138')]).toEqual([[], []]);
+    await shop().admin('PATCH', `/orders/${order.id}`, { details: { name: 'José Núñez' } });
+    expect([await find('nunez JOSE'), await find('jose maria')]).toEqual([[order.id], []]);
     await shop().admin('PATCH', `/orders/${order.id}`, { details: null });
-    expect(await find('张伟')).toEqual([]);
+    expect(await find('jose')).toEqual([]);
+  });
+
+  it('finds the one order of a status among over 100 of one name', async () => {
+    const saleId = await shop().createSale({ stock: 105 });
+    const first = await shop().win(saleId, 'w');
+    const orders = [first, ...(await Promise.all(times(104, (i) => shop().win(saleId, `w${i}`))))];
+    await Promise.all(orders.map(({ id }) => shop().admin('PATCH', `/orders/${id}`, { details: { name: 'Wang' } })));
+    await shop().admin('POST', `/orders/${first.id}/confirm`, { reference: 'pay-2' });
+    const find = async (more: string) => (await shop().admin('GET', `/orders/search?text=wang${more}`)).body;
+    expect(await find('')).toMatchObject({ items: { length: 100 }, hasMore: true, next: null });
+    expect(await find('&status=confirmed')).toMatchObject({ items: [{ id: first.id }], hasMore: false });
   });
 
   it('goes on from the newest orders to the oldest, and finds each once', async () => {

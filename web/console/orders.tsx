@@ -51,17 +51,18 @@ const SearchField = ({ text }: { text: string | undefined }) => (
 );
 
 /** Shows the newest finds at once, and goes on through older orders for as long as it is shown. */
-function Found({ text, saleId, status }: { text: string; saleId?: string; status?: string | undefined }) {
+function Found({ text, saleId, status }: { text: string; saleId?: string; status?: Order['status'] | undefined }) {
   const [found, setFound] = useState<SearchProgress>();
   const [leaving] = useState(() => new AbortController());
   useEffect(() => () => leaving.abort(), []);
   async function search(client: Client) {
-    for await (const soFar of searchAllOrders(client, { text, saleId }, { signal: leaving.signal })) setFound(soFar);
+    for await (const soFar of searchAllOrders(client, { text, saleId, status }, { signal: leaving.signal }))
+      setFound(soFar);
     return true;
   }
   const { error } = useRead(search, [], null);
   if (error) return <Alert>{error}</Alert>;
-  const items = found?.items.filter((order) => !status || order.status === status);
+  const items = found?.items;
   return (
     <>
       <Table label={t('Orders')} items={found?.isDone || items?.length ? items : undefined} columns={ORDER_COLUMNS} />
@@ -106,7 +107,7 @@ export function SaleOrders({ saleId }: { saleId: string }) {
         </Export>
       </div>
       {text ? (
-        <Found key={`${round} ${saleId} ${text}`} text={text} saleId={saleId} status={status} />
+        <Found key={`${round} ${saleId} ${status} ${text}`} text={text} saleId={saleId} status={status} />
       ) : (
         <PagedTable
           inputs={[status]}

@@ -21,7 +21,12 @@ export const ORDER_OPERATIONS = {
     summary: "Find orders by their id or reference, a payment's reference, or a buyer's id, name, phone or email",
     description:
       'One call reads the details of 20,000 orders, newest first. While `next` is not null, send it as `after` for older ones. `hasMore` says that over 100 match.',
-    query: Type.Object({ text: Text(300), saleId: Type.Optional(Slug), after: pageQuery('timeAndUlid').after }),
+    query: Type.Object({
+      text: Text(300),
+      saleId: Type.Optional(Slug),
+      status: Type.Optional(OrderStatus),
+      after: pageQuery('timeAndUlid').after,
+    }),
     reply: FoundOrders,
   },
   createExportLink: {

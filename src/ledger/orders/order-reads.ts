@@ -22,6 +22,7 @@ export interface OwnOrdersQuery extends PageQuery {
 
 export interface OrderDetails {
   id: string;
+  status: OrderStatus;
   /** JSON. */
   details: string;
 }
@@ -114,8 +115,8 @@ export class OrderReads {
       : sql`created_at as at from doorbuster_orders ${this.dialect.byIndex('doorbuster_orders_time')}
           where created_at <= ${Number(at)} and ${unindexed(sql`created_at < ${Number(at)} or id < ${id}`)}
           order by created_at desc, id desc`;
-    type Row = Pick<OrderRow, 'id' | 'details'> & { at: number };
-    const { rows } = await sql<Row>`select id, details, ${rest} limit ${sql.lit(limit)}`.execute(this.db);
+    type Row = Pick<OrderRow, 'id' | 'status' | 'details'> & { at: number };
+    const { rows } = await sql<Row>`select id, status, details, ${rest} limit ${sql.lit(limit)}`.execute(this.db);
     const last = rows[limit - 1];
     return {
       items: rows.filter((row): row is Row & OrderDetails => row.details !== null),
