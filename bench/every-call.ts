@@ -81,6 +81,10 @@ async function readBooks(scene: Scene, admin: Client, saleId: string, from: stri
     await by('of a small sale')[name]({ saleId });
   await by('disputed').listPayments({ disputed: true });
   await by('due').listRefunds({ status: ['due', 'failed'] });
+  await by('made at the provider').listRefunds({ source: 'provider' });
+  for (const name of ['listPayments', 'listRefunds'] as const)
+    await by('of a rare provider')[name]({ provider: 'stripe' });
+  await by('by a rare status').listPayments({ status: 'pending', from: '2020-01-01T00:00:00Z' });
   await by('by a rare status').listOrdersOfSale({ saleId: scene.bigId, status: 'cancelled' });
   await by("the admin's").listJournal({ saleId: scene.bigId, actor: 'admin', newestFirst: true });
   for (const call of [admin.listOrdersOfSale, admin.listJournal, admin.getActivity])

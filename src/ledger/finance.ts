@@ -63,9 +63,13 @@ export class Finance {
     const conditions = equal({ provider, status });
     if (disputed !== undefined)
       conditions.push(disputed ? sql`dispute_status is not null` : sql`dispute_status is null`);
-    const ids = paid ?? (disputed ? await this.#disputed() : undefined);
-    const narrow = ids ? this.#among('id', idsOf(ids)) : await this.#ofSmallSales(query);
-    if (from !== undefined || to !== undefined) return this.#page('payments', query, conditions, narrow, toPayment);
+    let narrow = paid && this.#among('id', idsOf(paid));
+    if (disputed) narrow ??= await this.#ifFew('payments', 'dispute', sql`dispute_status is not null`);
+    narrow ??= (await this.#ofSmallSales(query)) ?? (await this.#ofRareProvider('payments', provider));
+    if (from !== undefined || to !== undefined) {
+      if (status) narrow ??= await this.#ifFew('payments', 'status', sql`status = ${status}`);
+      return this.#page('payments', query, conditions, narrow, toPayment);
+    }
 
     // A payment's time moves when it is paid. With no period asked for, its id gives an order that does not.
     const where = all([
@@ -92,7 +96,8 @@ export class Finance {
       );
     // Few are not done.
     if (status && !status.includes('done')) narrow ??= this.#among('status', status);
-    narrow ??= await this.#ofSmallSales(query);
+    narrow ??= (await this.#ofSmallSales(query)) ?? (await this.#ofRareProvider('refunds', provider));
+    if (source === 'provider') narrow ??= await this.#ifFew('refunds', 'source', sql`source = 'provider'`);
     return this.#page<RefundRow, Refund>('refunds', query, conditions, narrow, toRefund);
   }
 
@@ -200,14 +205,16 @@ export class Finance {
     return this.#among('sale_id', idsOf(rows));
   }
 
-  /** Undefined if there are too many to name. */
-  async #disputed(): Promise<{ id: string }[] | undefined> {
+  /** Narrows a list to the rows that an index finds, unless they are too many to name. */
+  async #ifFew(kind: Kind, index: string, condition: Sql): Promise<Sql | undefined> {
     const { db, byIndex } = this.dialect;
-    const { rows } = await sql<{
-      id: string;
-    }>`select id from doorbuster_payments ${byIndex('doorbuster_payments_dispute')}
-      where dispute_status is not null limit ${sql.lit(FEW_ROWS)}`.execute(db);
-    return rows.length < FEW_ROWS ? rows : undefined;
+    const { rows } = await sql<{ id: string }>`select id from ${tableOf(kind)} ${byIndex(`doorbuster_${kind}_${index}`)}
+      where ${condition} limit ${sql.lit(FEW_ROWS)}`.execute(db);
+    return rows.length < FEW_ROWS ? this.#among('id', idsOf(rows)) : undefined;
+  }
+
+  async #ofRareProvider(kind: Kind, provider: string | undefined): Promise<Sql | undefined> {
+    return provider === undefined ? undefined : this.#ifFew(kind, 'check', sql`provider = ${provider}`);
   }
 
   /** The ids of the orders that have the reference themselves, or a payment that has. */

@@ -291,5 +291,7 @@ export const MIGRATIONS: Record<string, (schema: Schema) => Promise<void>> = {
     await createIndex('doorbuster_payments_dispute', `on doorbuster_payments (dispute_status) ${few}`);
     await createIndex('doorbuster_payments_sale', 'on doorbuster_payments (sale_id, id)');
     await createIndex('doorbuster_refunds_sale', 'on doorbuster_refunds (sale_id, id)');
+    const madeThere = hasPartialIndexes ? `where source = 'provider'` : '';
+    await createIndex('doorbuster_refunds_source', `on doorbuster_refunds (source) ${madeThere}`);
   },
 };

@@ -56,6 +56,11 @@ onEachDatabase((newAddress) => {
       '/refunds?status=due&status=failed': [early],
       '/refunds?reference=%3Dtill%201': [early],
       '/refunds?saleId=hat': [],
+      '/payments?provider=shop': [early],
+      [`/payments?from=${noon}&provider=stripe`]: [part, disputed, unpaid],
+      '/refunds?provider=stripe': [part],
+      '/refunds?source=doorbuster': [part, early],
+      '/refunds?source=provider': [],
     };
     for (const [path, expected] of Object.entries(lists))
       expect(await idsIn(path), path).toEqual(expected.map(({ id }) => id));

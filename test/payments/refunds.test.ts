@@ -104,6 +104,8 @@ describe.each(standIns.all)('with $name', (standIn) => {
     standIn.finishRefunds();
     askAgain();
     await refundsReach(shop(), order, '9400 x1 done doorbuster', '500 x0 done provider');
+    const madeThere = (await shop().all('/refunds?source=provider')).filter(({ orderId }) => orderId === order.id);
+    expect(madeThere).toMatchObject([{ amount: CNY(500) }]);
     expect([standIn.kept([trade]), await shop().audit(order.saleId)]).toEqual([0, SOUND]);
   });
 
