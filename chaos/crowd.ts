@@ -147,11 +147,14 @@ async function refund({ caller, history }: Stage, random: Random, orderId: strin
 }
 
 /** In the provider's own console, perhaps while a refund of ours is on its way. */
-async function refundOutside({ caller, world: { provider } }: Stage, random: Random, orderId: string): Promise<void> {
+async function refundOutside({ caller, history, world }: Stage, random: Random, orderId: string): Promise<void> {
+  const { provider } = world;
   const trade = [...provider.trades.values()].find(({ mark, state }) => state === 'paid' && mark?.includes(orderId));
   if (!trade || provider.refundable(trade) === 0) return;
   const id = provider.refundOutside(trade, Math.ceil(provider.refundable(trade) / (1 + random.below(3))));
-  await caller.insist({ method: 'POST', path: '/v1/payments/stripe/notify', ...provider.refundNotice(trade, id) });
+  const notice = provider.refundNotice(trade, id);
+  const { from, to } = await caller.insist({ method: 'POST', path: '/v1/payments/stripe/notify', ...notice });
+  history.refundNotices.push({ tradeId: trade.id, from, to });
 }
 
 /** One move of the operator. */

@@ -44,6 +44,8 @@ export class History {
   readonly cancels: (Span & { orderId: string })[] = [];
   /** The refunds that an order had in the reply to a refund. */
   readonly refunds: (Span & { orderId: string; refundIds: string[] })[] = [];
+  /** The last sending of each notice of a refund that was made at the provider. */
+  readonly refundNotices: (Span & { tradeId: string })[] = [];
   /** Orders that were paid before their holds ended, at the provider or by the shop's call to `confirm`. */
   readonly paidInTime: { orderId: string; by: 'provider' | 'shop'; at: number }[] = [];
   /** Each fault, until what it hit was back. */

@@ -15,13 +15,16 @@ export function checkMoney(history: History, { orders, payments, refunds, trades
   );
   const byId = new Map(payments.map((payment) => [payment.id, payment]));
   const refundedOf = (id: string) => sumOf(refunds.filter((refund) => refund.payment_id === id));
+  // A restore undoes what the provider did since the backup, and also an earlier refund whose notice was taken since.
+  const undone = new Set(history.undone?.trades);
+  for (const notice of history.refundNotices) if (!history.stands(notice)) undone.add(notice.tradeId);
   for (const trade of trades) {
     const { id, state, amount } = trade;
     const payment = byId.get(id);
     const kept = state === 'paid' ? amount - sumOf(trade.refunds.values()) : 0;
     const worth = payment?.status === 'applied' ? confirmed.get(payment.order_id) : undefined;
     const owed = worth === undefined ? 0 : worth - refundedOf(id);
-    if (kept !== owed && !history.undone?.trades.has(id))
+    if (kept !== owed && !undone.has(id))
       complain(`money: the provider keeps ${kept} of payment ${id}, which is ${payment?.status} with ${owed} left`);
   }
   for (const { id, amount, reason, status, order_id } of payments) {
