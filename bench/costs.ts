@@ -54,7 +54,7 @@ async function measure({ name, shop, servers }: SetUp, plan: Plan) {
       name,
       what,
       ours.toFixed(1),
-      ...others.map((theirs) => `${theirs.toFixed(1)} (${(ours / theirs).toFixed(2)})`),
+      ...others.map((theirs) => (theirs ? `${theirs.toFixed(1)} (${(ours / theirs).toFixed(2)})` : '-')),
     ];
   });
 }
